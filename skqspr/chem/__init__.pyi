@@ -1,0 +1,12 @@
+from ._counts import count_atoms as count_atoms
+from ._counts import format_formula as format_formula
+from ._counts import molar_mass as molar_mass
+from ._counts import without_water as without_water
+from ._elements import ORBITALS as ORBITALS
+from ._elements import SYMBOLS as SYMBOLS
+from ._elements import electron_configurations as electron_configurations
+from ._elements import element_properties as element_properties
+from ._formula import FormulaError as FormulaError
+from ._formula import parse_formula as parse_formula
+from ._roles import ROLE_NAMES as ROLE_NAMES
+from ._roles import role_statistics as role_statistics

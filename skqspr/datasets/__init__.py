@@ -1,0 +1,5 @@
+"""Loaders for the papers' tables and for larger public ones."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,11 @@
+from ._base import Descriptor as Descriptor
+from ._base import as_column as as_column
+from ._formulas import CompositionTransformer as CompositionTransformer
+from ._formulas import ElectronConfigTransformer as ElectronConfigTransformer
+from ._formulas import ElementCountTransformer as ElementCountTransformer
+from ._formulas import FormulaDescriptor as FormulaDescriptor
+from ._measured import MeasuredColumns as MeasuredColumns
+from ._molecules import MMCITransformer as MMCITransformer
+from ._molecules import MoleculeDescriptor as MoleculeDescriptor
+from ._molecules import RDKitTransformer as RDKitTransformer
+from ._random import RandomVariables as RandomVariables

@@ -1,0 +1,2 @@
+from ._consensus import ConsensusRegressor as ConsensusRegressor
+from ._subset_mlp import SubsetMLPRegressor as SubsetMLPRegressor

@@ -1,0 +1,1 @@
+from ._best_subset import BestSubsetRegressor as BestSubsetRegressor

@@ -1,0 +1,3 @@
+from ._fcbn import FCBNRegressor as FCBNRegressor
+from ._fcbn_cv import FCBNRegressorCV as FCBNRegressorCV
+from ._mlp_search import MLPSearchRegressor as MLPSearchRegressor
