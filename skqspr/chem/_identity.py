@@ -1,0 +1,73 @@
+"""What a molecule is, however it was written."""
+
+from collections import Counter
+
+from rdkit import Chem, rdBase
+from rdkit.Chem.Descriptors import MolWt
+
+from ._molecule import read_molecule
+
+# The InChI library takes minutes to number a large symmetric polymer.
+_MOST_ATOMS_FOR_INCHI = 256
+
+
+def flat_smiles(mol: Chem.Mol) -> str:
+    """Return the canonical SMILES, less stereo, isotopes, maps and hydrogen atoms."""
+    text = Chem.MolToSmiles(mol, isomericSmiles=False)
+    if ":" in text or mol.GetNumAtoms() > mol.GetNumHeavyAtoms():
+        mol = Chem.Mol(mol)
+        for atom in mol.GetAtoms():
+            atom.SetAtomMapNum(0)
+            atom.SetIsotope(0)
+        Chem.RemoveStereochemistry(mol)
+        text = Chem.MolToSmiles(Chem.RemoveHs(mol), isomericSmiles=False)
+    return text
+
+
+def largest_fragment(mol: Chem.Mol) -> Chem.Mol:
+    """Return the part with the most heavy atoms; the heavier wins a tie."""
+    if len(Chem.GetMolFrags(mol)) == 1:
+        return mol
+    parts = Chem.GetMolFrags(mol, asMols=True, sanitizeFrags=False)
+    most = max(part.GetNumHeavyAtoms() for part in parts)
+    tied = [read_molecule(part) for part in parts if part.GetNumHeavyAtoms() == most]
+    if len(tied) == 1:
+        return tied[0]
+    return max(tied, key=lambda part: (round(MolWt(part), 6), flat_smiles(part)))
+
+
+def molecule_key(item: object) -> str:
+    """Return a string that is equal for one compound however it is written.
+
+    Stereoisomers, isotopic variants and hydrates share a key, as do the tautomers
+    that share an InChI. Keys are for comparing, not for storing.
+
+    Examples
+    --------
+    >>> molecule_key("C[C@H](N)C(=O)O") == molecule_key("OC(=O)C(N)C.O")
+    True
+    >>> molecule_key("CCO") == molecule_key("COC")
+    False
+    """
+    mol = read_molecule(item)
+    with rdBase.BlockLogs():
+        parts = [part for part in flat_smiles(mol).split(".") if part != "O"]
+        text = ".".join(parts) or "O"
+        if mol.GetNumHeavyAtoms() > _MOST_ATOMS_FOR_INCHI:
+            return text
+        dry = Chem.MolFromSmiles(text)
+        return (dry and Chem.MolToInchi(dry, options="-SNon")) or text
+
+
+def molecule_counts(item: object) -> dict[str, float]:
+    """Count the atoms of each element in a molecule, hydrogen included.
+
+    Examples
+    --------
+    >>> molecule_counts("CCO")
+    {'C': 2.0, 'O': 1.0, 'H': 6.0}
+    """
+    mol = Chem.AddHs(read_molecule(item, graph_only=True))
+    atoms = map(mol.GetAtomWithIdx, range(mol.GetNumAtoms()))
+    counts = Counter(map(Chem.Atom.GetSymbol, atoms))
+    return {symbol: float(count) for symbol, count in counts.items()}
