@@ -1,0 +1,108 @@
+"""Element counts of many rows at once, and arithmetic on counts."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from ._elements import INDEX, SYMBOLS, element_properties
+from ._formula import check_counts, read_formula
+from ._refusals import FormulaError, Refusal
+
+
+def _read_mapping(item: Any) -> dict[int, float]:
+    if not isinstance(item, Mapping):
+        is_missing = pd.isna(item) is True
+        raise Refusal("the value is missing" if is_missing else "it is not text")
+    counts: dict[int, float] = {}
+    for element, amount in item.items():
+        # pymatgen's keys are objects, whose text may hold an oxidation state.
+        symbol = getattr(element, "symbol", element)
+        i = INDEX.get("H" if symbol in ("D", "T") else symbol)
+        if i is None:
+            raise Refusal(f"{symbol!r} is not an element")
+        try:
+            amount = math.nan if isinstance(amount, str | bytes) else float(amount)
+        except (TypeError, OverflowError):
+            amount = math.nan
+        if not amount >= 0:
+            raise Refusal(f"the amount of {symbol} is not a number of 0 or more")
+        counts[i] = counts.get(i, 0.0) + amount
+    return check_counts(counts)
+
+
+def count_atoms(rows: Sequence[Any]) -> tuple[csr_array, dict[int, str]]:
+    """Count the atoms of formulas or element-to-amount mappings.
+
+    Returns a sparse matrix with a column for each of `SYMBOLS`, and the reason for
+    each row that was refused. Such a row is empty.
+    """
+    columns: list[int] = []
+    amounts: list[float] = []
+    ends, reasons = [0], {}
+    for row, item in enumerate(rows):
+        try:
+            counts = read_formula(item) if isinstance(item, str) else _read_mapping(item)
+        except Refusal as reason:
+            reasons[row] = str(FormulaError.about(item, reason))
+        else:
+            columns += counts
+            amounts += counts.values()
+        ends.append(len(columns))
+    matrix = csr_array(
+        (np.array(amounts), np.array(columns, np.int32), np.array(ends, np.int32)),
+        shape=(len(rows), len(SYMBOLS)),
+    )
+    matrix.sort_indices()  # So that sums do not depend on how a formula is written.
+    return matrix, reasons
+
+
+@cache
+def _masses() -> dict[str, float]:
+    return element_properties()["mass"].to_dict()
+
+
+def molar_mass(counts: Mapping[str, float]) -> float:
+    """Return the mass of a mole of the formula unit, in grams.
+
+    >>> round(molar_mass({"Na": 1, "Cl": 1}), 2)
+    58.44
+    """
+    masses = _masses()
+    return sum(masses[symbol] * count for symbol, count in counts.items())
+
+
+def without_water(counts: Mapping[str, float]) -> dict[str, float]:
+    """Take out all the H2O that the counts allow. Water stays water.
+
+    >>> without_water({"Cu": 1, "S": 1, "O": 9, "H": 10})
+    {'Cu': 1, 'S': 1, 'O': 4.0}
+    """
+    water = min(counts.get("H", 0) / 2, counts.get("O", 0))
+    taken = {"H": 2 * water, "O": water}
+    left = {symbol: count - taken.get(symbol, 0) for symbol, count in counts.items()}
+    # Fractions of water leave rounding errors behind.
+    left = {symbol: n for symbol, n in left.items() if n > 1e-9 * counts[symbol]}
+    return left or {"H": 2, "O": 1}
+
+
+def format_formula(counts: Mapping[str, float]) -> str:
+    """Write counts out in full, one element at a time.
+
+    >>> format_formula({"Y": 1, "B": 1, "C": 1, "O": 0.5})
+    'Y1 B1 C1 O0.5'
+    """
+    return " ".join([f"{symbol}{count:.9g}" for symbol, count in counts.items()])
+
+
+def as_mappings(counts: csr_array) -> Iterator[dict[str, float]]:
+    """Yield each row of `count_atoms`'s matrix as symbols and amounts."""
+    symbols = [SYMBOLS[i] for i in counts.indices.tolist()]
+    amounts = counts.data.tolist()
+    for start, end in pairwise(counts.indptr.tolist()):
+        yield dict(zip(symbols[start:end], amounts[start:end], strict=True))

@@ -1,0 +1,93 @@
+"""The formula grammar: symbols, round brackets and counts. Atoms are counted here."""
+
+import re
+
+from ._elements import INDEX, SYMBOLS
+from ._notation import is_plain, to_plain
+from ._refusals import FormulaError, Refusal
+
+MAX_LENGTH = 10_000
+# Wide enough for any formula, and narrow enough that no descriptor overflows.
+MIN_COUNT, MAX_COUNT = 1e-30, 1e30
+
+_tokens = re.compile(r"([A-Z][a-z]?|[()])([0-9.e+-]*)").findall
+
+
+def _count(plain: str) -> dict[int, float]:
+    counts: dict[int, float] = {}
+    outer = []
+    for symbol, number in _tokens(plain):
+        amount = float(number) if number else 1.0
+        if symbol == "(":
+            outer.append(counts)
+            counts = {}
+        elif symbol == ")":
+            inner, counts = counts, outer.pop()
+            for i, count in inner.items():
+                counts[i] = counts.get(i, 0.0) + count * amount
+        elif (i := INDEX[symbol]) in counts:
+            counts[i] += amount
+        else:
+            counts[i] = amount
+    return counts
+
+
+def check_counts(counts: dict[int, float]) -> dict[int, float]:
+    """Drop zero counts, and refuse what is left if it is empty or out of range."""
+    if not sum(counts.values()) <= MAX_COUNT:
+        raise Refusal(f"it has more than {MAX_COUNT:.0e} atoms")
+    if not counts or min(counts.values()) < MIN_COUNT:
+        counts = {i: count for i, count in counts.items() if count}
+        if not counts:
+            raise Refusal("it holds no atoms")
+        if min(counts.values()) < MIN_COUNT:
+            raise Refusal(f"a count is below {MIN_COUNT:.0e} and is not zero")
+    return counts
+
+
+def read_formula(text: str) -> dict[int, float]:
+    """Return the counts by position in `SYMBOLS`, or raise `Refusal`."""
+    if len(text) > MAX_LENGTH:
+        raise Refusal(f"it is longer than the limit of {MAX_LENGTH:,} characters")
+    if is_plain(text):
+        try:
+            return check_counts(_count(text))
+        except KeyError:
+            pass  # Deuterium, or no element at all: the rewriting tells which.
+    return check_counts(_count(to_plain(text)))
+
+
+def parse_formula(text: str) -> dict[str, float]:
+    """Count the atoms of each element in a chemical formula.
+
+    Hydrates, nested brackets, decimals, fractions, subscripts and markup are read.
+    What is ambiguous is refused, never guessed. The limits are 10,000 characters,
+    50 levels of brackets and 1e30 atoms.
+
+    Returns
+    -------
+    dict
+        The counts as written, never reduced, in order of first appearance.
+
+    Raises
+    ------
+    FormulaError
+        With what is wrong and, where possible, what to write.
+
+    Examples
+    --------
+    >>> parse_formula("CuSO4·5H2O")
+    {'Cu': 1, 'S': 1, 'O': 9, 'H': 10}
+    >>> parse_formula("LiNi0.8Co0.2O2")
+    {'Li': 1, 'Ni': 0.8, 'Co': 0.2, 'O': 2}
+    """
+    if not isinstance(text, str):
+        raise FormulaError.about(text, "it is not text")
+    try:
+        counts = read_formula(text)
+    except Refusal as reason:
+        raise FormulaError.about(text, reason) from None
+    return {
+        SYMBOLS[i]: int(n) if n.is_integer() and n < 2**53 else n
+        for i, n in counts.items()
+    }

@@ -1,0 +1,140 @@
+"""Descriptors of a chemical formula."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from skqspr import chem
+from skqspr._checks import check_choice
+from skqspr._errors import quote
+from skqspr.chem._roles import elements_without_data
+
+from ._base import Batch, Descriptor
+
+
+class FormulaDescriptor(Descriptor):
+    """Base class of the descriptors that read formulas or element-to-amount mappings."""
+
+
+class _SumOverAtoms(FormulaDescriptor):
+    def __init__(
+        self,
+        normalize: bool = False,
+        *,
+        on_error: str = "raise",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.normalize = normalize
+        self.on_error = on_error
+        self.n_jobs = n_jobs
+
+    @abstractmethod
+    def _sum(self, counts: csr_array) -> NDArray[np.float64]: ...
+
+    def _describe(self, rows: list[Any]) -> Batch:
+        check_choice(self.normalize, "normalize", [True, False])
+        counts, reasons = chem.count_atoms(rows)
+        if self.normalize:
+            counts.data /= np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
+        return self._sum(counts), reasons
+
+
+class ElectronConfigTransformer(_SumOverAtoms):
+    """Sum the ground-state electron configurations of a formula's atoms.
+
+    There is a column for each of the 118 spin orbitals from `1s+` to `7py-`. In each
+    subshell, all `+` orbitals (+1) fill before any `-` orbital (-1).
+
+    Parameters
+    ----------
+    normalize : bool, default=False
+        Whether to divide by the number of atoms.
+    on_error : {"raise", "nan"}, default="raise"
+        With "nan", a bad row is all NaN and one warning lists such rows.
+    n_jobs : int, default=None
+        How many processes may share a long job.
+
+    References
+    ----------
+    H. K. Shin, RSC Adv. 10, 33268 (2020).
+
+    Examples
+    --------
+    >>> ElectronConfigTransformer().transform(["H2O"])[0, :10].tolist()
+    [3.0, -1.0, 1.0, -1.0, 1.0, 1.0, 1.0, -1.0, 0.0, 0.0]
+    """
+
+    def _names(self) -> Sequence[str]:
+        return chem.ORBITALS
+
+    def _sum(self, counts: csr_array) -> NDArray[np.float64]:
+        return counts @ chem.electron_configurations()
+
+
+class ElementCountTransformer(_SumOverAtoms):
+    """Count a formula's atoms, with a column for each element from `H` to `Og`.
+
+    The parameters are those of `ElectronConfigTransformer`.
+
+    Examples
+    --------
+    >>> counts = ElementCountTransformer().set_output(transform="pandas")
+    >>> counts.transform(["Al2(MoO4)3"])[["Al", "Mo", "O"]]
+        Al   Mo     O
+    0  2.0  3.0  12.0
+    """
+
+    def _names(self) -> Sequence[str]:
+        return chem.SYMBOLS
+
+    def _sum(self, counts: csr_array) -> NDArray[np.float64]:
+        return counts.toarray()
+
+
+class CompositionTransformer(FormulaDescriptor):
+    """Summarize the properties of a formula's elements by their chemical role.
+
+    Columns are named `<role>_<property>`, such as `metal_covalent_radius`, and are
+    always finite. They depend on the counts alone, and a formula with a metal gives
+    the same row at any scale. Elements after lawrencium lack data and are refused.
+
+    Parameters
+    ----------
+    on_error : {"raise", "nan"}, default="raise"
+        With "nan", a bad row is all NaN and one warning lists such rows.
+    n_jobs : int, default=None
+        How many processes may share a long job.
+
+    Examples
+    --------
+    >>> roles = CompositionTransformer().set_output(transform="pandas")
+    >>> roles.transform(["NaCl", "Fe2O3"])[["metal_group", "cation_charge"]].round(2)
+       metal_group  cation_charge
+    0          1.0            1.0
+    1          8.0            3.0
+    """
+
+    def __init__(self, *, on_error: str = "raise", n_jobs: int | None = None) -> None:
+        self.on_error = on_error
+        self.n_jobs = n_jobs
+
+    def _names(self) -> Sequence[str]:
+        return chem.ROLE_NAMES
+
+    def _describe(self, rows: list[Any]) -> Batch:
+        counts, reasons = chem.count_atoms(rows)
+        for row, symbol in elements_without_data(counts).items():
+            reasons[row] = (
+                f"Cannot describe {quote(rows[row])}: there are no property data "
+                f"for {symbol}."
+            )
+        if not reasons:
+            return chem.role_statistics(counts), reasons
+        good = np.setdiff1d(np.arange(len(rows)), list(reasons))
+        values = np.empty((len(rows), len(self._names())))
+        values[good] = chem.role_statistics(counts[good])
+        return values, reasons
