@@ -1,2 +1,16 @@
 from ._assessed import AssessedRegressor as AssessedRegressor
+from ._external import concordance_correlation as concordance_correlation
+from ._external import golbraikh_tropsha as golbraikh_tropsha
+from ._external import q2_f1 as q2_f1
+from ._external import q2_f2 as q2_f2
+from ._external import q2_f3 as q2_f3
 from ._groups import compound_groups as compound_groups
+from ._leverage import leverage as leverage
+from ._metrics import as_pair as as_pair
+from ._metrics import mae_over_range as mae_over_range
+from ._metrics import mean_absolute_error as mean_absolute_error
+from ._metrics import r2_score as r2_score
+from ._metrics import regression_scores as regression_scores
+from ._metrics import share_within_range as share_within_range
+from ._metrics import spearman_correlation as spearman_correlation
+from ._scrambling import y_scrambling as y_scrambling
