@@ -1,1 +1,2 @@
 from ._best_subset import BestSubsetRegressor as BestSubsetRegressor
+from ._best_subset import ToplissCostelloWarning as ToplissCostelloWarning
