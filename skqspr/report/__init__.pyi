@@ -5,3 +5,4 @@ from ._error_plots import plot_error_by_range as plot_error_by_range
 from ._error_plots import plot_parity as plot_parity
 from ._error_plots import plot_residuals as plot_residuals
 from ._error_plots import plot_williams as plot_williams
+from ._report import write_report as write_report

@@ -7,6 +7,7 @@ axes, with a `label` each time, to compare training and test rows.
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
@@ -77,8 +78,8 @@ def plot_error_by_range(
 ) -> Axes:
     """Plot the mean absolute error in each range of the measured value.
 
-    Ranges start at multiples of `width`, by default a round number that gives about a
-    dozen. A dot grows with the share of the rows in its range.
+    Ranges start at multiples of `width`, by default that of an earlier series on `ax`,
+    or a round number that gives about a dozen. A dot grows with its rows.
 
     Examples
     --------
@@ -87,7 +88,10 @@ def plot_error_by_range(
     [[50.0, 4.0], [150.0, 10.0]]
     """
     true, predicted = as_pair(y_true, y_pred)
-    if width is None:
+    ax = get_axes(ax)
+    if width is None and (earlier := ax.findobj(LineCollection)):
+        width = np.ptp(earlier[0].get_segments()[0][:, 0])
+    elif width is None:
         ticks = MaxNLocator(14, steps=[1, 2, 5]).tick_values(true.min(), true.max())
         width = ticks[1] - ticks[0]
     if not 0 < width < np.inf:
@@ -96,7 +100,6 @@ def plot_error_by_range(
     ranges = pd.Series(np.abs(true - predicted)).groupby(starts).agg(["mean", "size"])
     left, errors = ranges.index.to_numpy(), ranges["mean"].to_numpy()
     sizes = 6 + 110 * ranges["size"] / ranges["size"].max()
-    ax = get_axes(ax)
     points = ax.scatter(left + width / 2, errors, s=sizes, label=label, linewidths=0)
     ax.hlines(errors, left, left + width, colors=points.get_facecolor(), linewidth=1)
     ax.axhline(0, **GUIDE)

@@ -5,6 +5,9 @@ from ._external import q2_f1 as q2_f1
 from ._external import q2_f2 as q2_f2
 from ._external import q2_f3 as q2_f3
 from ._groups import compound_groups as compound_groups
+from ._groups import default_groups as default_groups
+from ._groups import out_of_fold_splits as out_of_fold_splits
+from ._groups import structure_column as structure_column
 from ._leverage import leverage as leverage
 from ._metrics import as_pair as as_pair
 from ._metrics import mae_over_range as mae_over_range

@@ -36,7 +36,10 @@ def test_error_by_range(ax):
     report.plot_error_by_range([-0.05, 0.3, 0.35], [0.95, 2.3, -3.65], 0.1, ax=ax)
     assert_allclose(points(ax), [[-0.05, 1], [0.35, 3]])
     report.plot_error_by_range([5, 5], [4, 8], ax=ax)
-    assert_allclose(points(ax, 2), [[5, 2]])
+    assert_allclose(points(ax, 2), [[5.05, 2]])
+    ax.clear()
+    report.plot_error_by_range([5, 5], [4, 8], ax=ax)
+    assert_allclose(points(ax), [[5, 2]])
 
 
 def test_williams_keeps_the_training_limit_and_every_row(ax):

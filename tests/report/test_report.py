@@ -1,0 +1,130 @@
+import re
+from html.parser import HTMLParser
+
+import numpy as np
+import pandas as pd
+import pytest
+from rdkit import Chem
+from scipy import sparse
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVR
+
+from skqspr import (
+    AssessedRegressor,
+    BestSubsetRegressor,
+    ElementCountTransformer,
+    MMCITransformer,
+)
+from skqspr.datasets import load_solvents
+from skqspr.report import write_report
+from skqspr.validation import q2_f2, q2_f3
+
+SOLVENTS = load_solvents("d")
+SMILES, Y = SOLVENTS.data.smiles, SOLVENTS.target
+
+
+class Page(HTMLParser):
+    """A report as a browser would read it."""
+
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(path.read_text("utf-8"))
+        self.text = " ".join(self.text.replace("−", "-").split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += f" {data}"
+
+
+@pytest.fixture
+def page(tmp_path):
+    def write(model, X, y, **options):
+        options = {"n_scrambles": 0} | options
+        return Page(write_report(model, X, y, tmp_path / "report.html", **options))
+
+    return write
+
+
+@pytest.mark.filterwarnings("ignore:.*Topliss")
+def test_an_equation_stands_beside_a_validation_that_repeats_the_choice(page):
+    X, y, X_test, y_test = SMILES[:50], Y[:50], SMILES[50:], Y[50:]
+    model = make_pipeline(MMCITransformer(), BestSubsetRegressor(2)).fit(X, y)
+    found = page(model, X, y, cv=KFold(4), test=(X_test, y_test), n_scrambles=3)
+
+    held_out = cross_val_predict(model, X, y, cv=KFold(4))
+    assert f"chosen again in each fold {q2_f2(y, held_out):.3f}" in found.text
+    assert f"held fixed {model[-1].q2_:.3f}" in found.text
+    assert f"Q²F3 {q2_f3(y_test, model.predict(X_test), y):.3f}" in found.text
+    first, second = model[0].get_feature_names_out()[model[-1].support_]
+    assert re.search(rf"d = [-+\d. ]+ {first} [-+\d. ]+ {second} ", found.text)
+    worst = np.abs(y - held_out).idxmax()
+    assert f"Residual {worst} {X[worst]} " in found.text
+    assert "in 3 rounds" in found.text
+    assert len(found.links) == 7
+    assert all(link.startswith("data:image/png;base64,") for link in found.links)
+
+
+def test_copies_of_a_compound_cannot_flatter_the_scores(page):
+    mols = [Chem.MolFromSmiles(smiles) for smiles in SMILES]
+    X, y = [*SMILES, *mols], np.tile(np.random.default_rng(0).normal(size=len(mols)), 2)
+    model = make_pipeline(MMCITransformer(), KNeighborsRegressor(1)).fit(X, y)
+    found = page(model, X, y)
+    assert "124 rows in 61 compounds" in found.text
+    assert "no better than predicting the mean" in found.text
+    assert "Mol object" not in found.text
+
+
+def test_given_predictions_are_used_without_refitting(page, monkeypatch):
+    X = [f"C{n}H{2 * n + 2}" for n in range(1, 41)]
+    y = np.sqrt(np.arange(40))
+    model = AssessedRegressor(make_pipeline(ElementCountTransformer(), Ridge())).fit(
+        X, y
+    )
+    monkeypatch.setattr(Ridge, "fit", lambda *_: pytest.fail("refitted"))
+    found = page(model, X, y, out_of_fold=model.out_of_fold_)
+    error = np.abs(y - model.out_of_fold_).mean()
+    assert f"{error:.4g} mean absolute error, out of fold" in found.text
+    assert "90% interval" in found.text
+
+
+def test_users_text_stays_text(page):
+    text = "<script>alert(1)</script>{{ 7 * 7 }}$_$"
+    X = pd.DataFrame({f"a{text}": SOLVENTS.data.M, "gaps": SOLVENTS.data.FP, "flat": 1})
+    X.index = [f"b{text}"] * len(X)
+    search = GridSearchCV(HistGradientBoostingRegressor(), {"max_iter": [3]}, cv=2)
+    names = {"target": f"c{text}", "unit": f"d{text}", "description": f"e{text}"}
+    found = page(search.fit(X, Y), X, Y, cv=2, **names)
+    assert "script" not in found.tags
+    assert all(f"{prefix}{text}" in found.text for prefix in "abcde")
+    assert "max_iter=3" in found.text
+
+
+def test_a_model_that_hides_its_descriptors_still_gets_a_report(page):
+    model = TransformedTargetRegressor(make_pipeline(MMCITransformer(), Ridge()))
+    assert "leverage cannot be measured" in page(model.fit(SMILES, Y), SMILES, Y).text
+
+
+def test_a_bare_regressor_on_a_sparse_matrix(page):
+    X = sparse.csr_array(SOLVENTS.data[["M", "Tb"]].to_numpy())
+    found = page(SVR().fit(X, Y), X, Y.tolist(), groups=SOLVENTS.groups)
+    assert "on the 2 standardized columns" in found.text
+    assert "Spearman correlation x0 " in found.text
+
+
+def test_mistakes_leave_no_file(page, tmp_path):
+    X = SOLVENTS.data[["M"]]
+    with pytest.raises(NotFittedError):
+        page(Ridge(), X, Y)
+    with pytest.raises(ValueError, match="inconsistent numbers"):
+        page(Ridge().fit(X, Y), X, Y, out_of_fold=Y[1:])
+    assert not list(tmp_path.iterdir())
