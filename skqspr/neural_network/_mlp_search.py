@@ -119,8 +119,15 @@ class MLPSearchRegressor(RegressorMixin, Estimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train the networks and rank them."""
         self._check_parameters()
+        # Memory order would change the rounding of sums, which training amplifies.
         table, target = validate_data(
-            self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2
+            self,
+            X,
+            y,
+            dtype=np.float64,
+            order="C",
+            y_numeric=True,
+            ensure_min_samples=2,
         )
         inputs, target = self._fit_scales(table, target.astype(np.float64))
         rng = check_random_state(self.random_state)

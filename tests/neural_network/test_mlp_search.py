@@ -85,12 +85,15 @@ def test_every_size_and_activation_is_drawn():
     assert set(networks["output_activation"]) == set(ACTIVATIONS)
 
 
-def test_winner_for_a_clean_curve_and_average_for_noise(model):
+def test_winner_for_a_clean_curve_and_average_for_noise():
     X, y = curved(150)
+    model = MLPSearchRegressor(n_keep=100, random_state=0).fit(X, y)
     assert model.predictor_ == "best"
-    average = MLPSearchRegressor(random_state=0, predictor="average").fit(X, y)
-    np.testing.assert_array_equal(average.predict(X), model.predict(X, "average"))
-    np.testing.assert_array_equal(average.predict(X, "best"), model.predict(X))
+    best, average = model.predict(X), model.predict(X, "average")
+    assert np.std(best - y) < np.std(average - y) / 2
+    model.set_params(predictor="average").fit(X, y)
+    np.testing.assert_array_equal(model.predict(X), average)
+    np.testing.assert_array_equal(model.predict(X, "best"), best)
     noise = np.random.default_rng(2).normal(size=150)
     assert MLPSearchRegressor(random_state=0).fit(X, noise).predictor_ == "average"
 
