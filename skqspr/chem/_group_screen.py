@@ -7,6 +7,26 @@ from pathlib import Path
 from rdkit import Chem, RDConfig
 
 _ATOM_OR_MARK = re.compile(r"(?<=\[)[A-Za-z][a-z]?|Cl|Br|[BCNOFPSIbcnops=#1]")
+# The slowest patterns are recursive, and `_pattern_needs` does not look inside those.
+_RECURSIVE_NEEDS = {
+    "fr_Al_OH_noTert": "CO",
+    "fr_ArN": "N1",
+    "fr_Ndealkylation1": "NC",
+    "fr_Ndealkylation2": "NC1",
+    "fr_allylic_oxid": "C=",
+    "fr_aryl_methyl": "C1",
+    "fr_azide": "N",
+    "fr_dihydropyridine": "NC=1",
+    "fr_ketone_Topliss": "CO=",
+    "fr_nitro": "NO=",
+    "fr_nitro_arom": "cNO=",
+    "fr_nitro_arom_nonortho": "cNO=",
+    "fr_para_hydroxylation": "c",
+    "fr_phenol_noOrthoHbond": "cO",
+    "fr_phos_acid": "PO",
+    "fr_phos_ester": "PO",
+    "fr_quatN": "N",
+}
 
 
 def symbols_in(smiles: str) -> frozenset[str]:
@@ -19,6 +39,8 @@ def symbols_in(smiles: str) -> frozenset[str]:
 
 def may_occur(group: str, symbols: frozenset[str]) -> bool:
     """Say whether one of RDKit's `fr_` groups is worth searching for."""
+    if group in _RECURSIVE_NEEDS:
+        return symbols.issuperset(_RECURSIVE_NEEDS[group])
     return all(choice & symbols for choice in _needs()[group])
 
 
