@@ -117,7 +117,8 @@ def _from_inchi(text: str) -> Chem.Mol:
     if mol is None:
         raise MoleculeError("it is not an InChI from which RDKit can build a structure")
     # A truncated or mistyped InChI often gives some other molecule, with no error.
-    if _MAIN_LAYERS.findall(Chem.MolToInchi(mol))[:1] != _MAIN_LAYERS.findall(text)[:1]:
+    rebuilt = Chem.MolToInchi(mol, options="-LargeMolecules")
+    if _MAIN_LAYERS.findall(rebuilt)[:1] != _MAIN_LAYERS.findall(text)[:1]:
         raise MoleculeError("the layers of this InChI are incomplete or do not agree")
     return _usual_tautomer(mol) if "(H" in text and "/f" not in text else mol
 

@@ -100,6 +100,8 @@ def test_a_refusal_says_why(item, reason, capfd):
 
 def test_size_limits():
     assert read_molecule("C(" * 4999 + "Cl" + ")" * 4999).GetNumAtoms() == 5000
+    inchi = Chem.MolToInchi(Chem.MolFromSmiles("C" * 1500), options="-LargeMolecules")
+    assert read_molecule(inchi).GetNumAtoms() == 1500
     for item, reason in [
         ("C" * 5001, "5,000 heavy atoms"),
         ("C1CC1" * 20_000, "5,000 heavy atoms"),
