@@ -1,6 +1,7 @@
 """Write skqspr/chem/elements.csv from the mendeleev package."""
 
 from pathlib import Path
+from statistics import median
 
 import mendeleev
 import numpy as np
@@ -13,15 +14,19 @@ HEADER = f"""\
 # Made by scripts/build_element_table.py from mendeleev {mendeleev.__version__}
 # (L. M. Mentel, MIT licence, https://github.com/lmmentel/mendeleev), whose
 # documentation cites the primary source of each property.
-# Gaps: a missing value is interpolated between the nearest elements on Pettifor's
-# chemical scale that have one. That scale ends at Lr, so later elements have masses only.
-# electronegativity: Pauling; mass: g/mol; group: 3 for the f block;
-# covalent_radius: pm (Pyykko); polarizability: bohr^3; ionization, electron_affinity: eV;
-# melting_point, boiling_point: K, the highest among allotropes and triple points;
-# atomization: kJ/mol;
-# volume: cm^3/mol, a gap for gases; electron_affinity is 0 for an unbound anion;
-# oxidation_max, oxidation_min: of the common states;
+# A gap is interpolated between the nearest elements on Pettifor's chemical scale
+# that have the value. The scale ends at Lr, so later elements have only a mass.
+#
+# electronegativity: Pauling's. mass: g/mol. group: 3 for the f block.
+# covalent_radius: pm, Pyykko's. polarizability: cubic bohr.
+# ionization_*, electron_affinity: eV; the affinity of an unbound anion is 0.
+# melting_point, boiling_point: K, the highest of the allotropes and triple points.
+# atomization: kJ/mol. volume: cm3/mol, a gap for gases.
+# oxidation_max, oxidation_min: of the common states.
 # open_d, open_f: electrons in a partly filled subshell.
+# valence: the group number, less 10 after group 10.
+# cation_radius, anion_radius: pm, the median of Shannon's crystal radii
+# (for cations, the six-coordinate ones).
 """
 
 
@@ -36,19 +41,23 @@ def highest(element, *attributes):
     return max(filter(None, values), default=None)
 
 
+def radius(ions):
+    return median([ion.crystal_radius for ion in ions]) if ions else None
+
+
 def describe(element):
     density, affinity = element.density or 0, element.electron_affinity
+    group, ions = element.group_id or 3, element.ionic_radii
     return {
         "symbol": element.symbol,
         "electronegativity": element.en_pauling,
         "mass": element.atomic_weight,
-        "group": element.group_id or 3,
+        "group": group,
         "period": element.period,
         "pettifor": element.pettifor_number,
         "covalent_radius": element.covalent_radius_pyykko,
         "polarizability": element.dipole_polarizability,
-        "ionization_1": element.ionenergies.get(1),
-        "ionization_2": element.ionenergies.get(2),
+        **{f"ionization_{n}": element.ionenergies.get(n) for n in range(1, 7)},
         "electron_affinity": affinity and max(affinity, 0),
         "melting_point": highest(element, "melting_point", "triple_point_temperature"),
         "boiling_point": highest(element, "boiling_point"),
@@ -58,6 +67,11 @@ def describe(element):
         "oxidation_min": min(element.oxistates, default=0),
         "open_d": open_count(element, "d", 10),
         "open_f": open_count(element, "f", 14),
+        "valence": group - 10 if group > 10 else group,
+        "cation_radius": radius(
+            [ion for ion in ions if ion.charge > 0 and ion.coordination == "VI"]
+        ),
+        "anion_radius": radius([ion for ion in ions if ion.charge < 0]),
         "is_metal": element.symbol not in NON_METALS.split(),
     }
 

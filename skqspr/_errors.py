@@ -21,6 +21,13 @@ class RowError(ValueError):
         super().__init__(message)
         self.reasons = dict(reasons or {})
 
+    @classmethod
+    def check(cls, reasons: Mapping[int, str], X: Any) -> None:
+        """Raise if any row of `X` has a reason against it."""
+        if reasons:
+            labels = X.index if hasattr(X, "iloc") else None
+            raise cls(list_rows(reasons, len(X), labels), reasons)
+
 
 def quote(value: object) -> str:
     """Show a user's value in a message, cut short if it is long."""

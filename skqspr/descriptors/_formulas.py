@@ -98,7 +98,7 @@ class ElementCountTransformer(_SumOverAtoms):
 class CompositionTransformer(FormulaDescriptor):
     """Summarize the properties of a formula's elements by their chemical role.
 
-    Columns are named `<role>_<property>`, such as `metal_covalent_radius`, and are
+    Columns are named `<role>_<property>`, such as `cation_covalent_radius`, and are
     always finite. They depend on the counts alone, and a formula with a metal gives
     the same row at any scale. Elements after lawrencium lack data and are refused.
 
@@ -112,8 +112,8 @@ class CompositionTransformer(FormulaDescriptor):
     Examples
     --------
     >>> roles = CompositionTransformer().set_output(transform="pandas")
-    >>> roles.transform(["NaCl", "Fe2O3"])[["metal_group", "cation_charge"]].round(2)
-       metal_group  cation_charge
+    >>> roles.transform(["NaCl", "Fe2O3"])[["cation_group", "cation_charge"]].round(2)
+       cation_group  cation_charge
     0          1.0            1.0
     1          8.0            3.0
     """

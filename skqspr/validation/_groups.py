@@ -6,34 +6,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.compose import ColumnTransformer
 from sklearn.model_selection import GroupKFold, check_cv
-from sklearn.pipeline import FeatureUnion, Pipeline
 
 from skqspr import chem
 from skqspr._checks import check_choice
 from skqspr.chem._counts import as_mappings
-from skqspr._errors import RowError, list_rows
-from skqspr.descriptors import FormulaDescriptor, MoleculeDescriptor, as_column
+from skqspr._errors import RowError
+from skqspr.descriptors import as_column
+
+from ._inputs import read_each_molecule, structure_column
 
 
-def _formula_keys(rows: list[Any]) -> tuple[list[Any], dict[int, str]]:
+def _formula_keys(rows: list[Any]) -> list[str]:
     counts, reasons = chem.count_atoms(rows)
-    keys = [
+    RowError.check(reasons, rows)
+    return [
         chem.format_formula(dict(sorted(chem.without_water(row).items())))
         for row in as_mappings(counts)
     ]
-    return keys, reasons
-
-
-def _molecule_keys(rows: list[Any]) -> tuple[list[Any], dict[int, str]]:
-    keys, reasons = [], {}
-    for row, item in enumerate(rows):
-        try:
-            keys.append(chem.molecule_key(item))
-        except chem.MoleculeError as error:
-            reasons[row] = str(error)
-    return keys, reasons
 
 
 def compound_groups(X: Any, kind: str) -> NDArray[np.intp]:
@@ -53,42 +43,14 @@ def compound_groups(X: Any, kind: str) -> NDArray[np.intp]:
     """
     check_choice(kind, "kind", ["formula", "smiles"])
     rows = as_column(X)
-    keys, reasons = (_formula_keys if kind == "formula" else _molecule_keys)(rows)
-    if reasons:
-        labels = X.index if isinstance(X, pd.DataFrame | pd.Series) else None
-        raise RowError(list_rows(reasons, len(rows), labels), reasons)
+    try:
+        if kind == "formula":
+            keys = _formula_keys(rows)
+        else:
+            keys = read_each_molecule(chem.molecule_key, rows)
+    except RowError as error:
+        RowError.check(error.reasons, X)  # Again, with the labels of X.
     return pd.factorize(np.array(keys, dtype=object))[0]
-
-
-def _select(X: Any, columns: Any) -> Any:
-    selector = ColumnTransformer([("cells", "passthrough", np.atleast_1d(columns))])
-    return selector.fit_transform(X)
-
-
-def structure_column(estimator: Any, X: Any) -> tuple[str, list[Any]] | None:
-    """Return the kind and the cells of the structures that a model reads from `X`.
-
-    Returns None unless the model starts with one of this package's descriptors, be
-    it inside a `Pipeline`, `FeatureUnion`, `ColumnTransformer` or search.
-    """
-    if isinstance(estimator, FormulaDescriptor):
-        return "formula", as_column(X)
-    if isinstance(estimator, MoleculeDescriptor):
-        return "smiles", as_column(X)
-    if isinstance(estimator, ColumnTransformer):
-        for _, step, columns in estimator.transformers:
-            if found := structure_column(step, []):
-                columns = columns(X) if callable(columns) else columns
-                return found[0], as_column(_select(X, columns)) if len(X) else []
-        return None
-    if isinstance(estimator, Pipeline):
-        parts = [step for _, step in estimator.steps if step != "passthrough"][:1]
-    elif isinstance(estimator, FeatureUnion):
-        parts = [step for _, step in estimator.transformer_list]
-    else:
-        names = "estimator", "regressor"
-        parts = [getattr(estimator, name) for name in names if hasattr(estimator, name)]
-    return next(filter(None, (structure_column(part, X) for part in parts)), None)
 
 
 def default_groups(estimator: Any, X: Any) -> NDArray[np.intp]:

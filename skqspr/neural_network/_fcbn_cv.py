@@ -1,0 +1,243 @@
+"""A grid search whose folds and candidates train together."""
+
+import time
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import rankdata
+from sklearn.base import MetaEstimatorMixin, RegressorMixin, clone
+from sklearn.exceptions import FitFailedWarning
+from sklearn.metrics import check_scoring
+from sklearn.model_selection import ParameterGrid, check_cv
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from skqspr._base import Estimator
+from skqspr._checks import check_choice
+from skqspr._parallel import progress, run_tasks
+
+from ._fcbn import FCBNRegressor
+from ._scaling import Array, Rows, check_weights
+
+# What may differ between the networks of one module.
+_PER_NETWORK = "alpha", "dropout", "learning_rate"
+# Past the processor's cache, a larger module is no faster.
+_WEIGHTS_AT_ONCE = 400_000
+_CELLS_AT_ONCE = 20_000_000
+
+Splits = list[tuple[Array, Array]]
+
+
+class _Fit(NamedTuple):
+    candidate: int
+    fold: int
+    model: FCBNRegressor
+
+
+def _batches(
+    models: list[FCBNRegressor], splits: Splits, width: int
+) -> Iterator[list[_Fit]]:
+    """Divide all fits into modules of one shape and bounded size."""
+    alike = defaultdict(list)
+    for fold, (train, _) in enumerate(splits):
+        for candidate, model in enumerate(models):
+            shared = [v for k, v in model.get_params().items() if k not in _PER_NETWORK]
+            # A callback steers a whole module, so its model trains alone.
+            alone = (fold, candidate) if model.callbacks else None
+            key = repr(shared), model._steps(len(train)), alone
+            alike[key].append(_Fit(candidate, fold, model))
+    for fits in alike.values():
+        model = fits[0].model
+        sizes = [width, *model._hidden_sizes(), 1]
+        weights = model.n_nets * sum(a * b for a, b in pairwise(sizes))
+        folds = max(_CELLS_AT_ONCE // (width * len(splits[fits[0].fold][0])), 1)
+        each_fold = len(fits) // len({fit.fold for fit in fits})
+        most = max(min(_WEIGHTS_AT_ONCE // weights, folds * each_fold, 128), 1)
+        for part in np.array_split(np.arange(len(fits)), -(-len(fits) // most)):
+            yield sorted([fits[i] for i in part], key=lambda f: f.model.learning_rate)
+
+
+def _fit_and_score(
+    fits: list[_Fit],
+    rows: Rows,
+    splits: Splits,
+    scorers: dict[str, Any],
+    weighted: bool,
+) -> list[dict[str, float]]:
+    from ._training import fit_together
+
+    models = [clone(fit.model) for fit in fits]
+    folds = sorted({fit.fold for fit in fits})
+    start = time.perf_counter()
+    diverged = fit_together(
+        models,
+        [rows.take(splits[fold][0]) for fold in folds],
+        [folds.index(fit.fold) for fit in fits],
+    )
+    fit_time = (time.perf_counter() - start) / len(fits)
+    results = []
+    for fit, model, failed in zip(fits, models, diverged, strict=True):
+        start = time.perf_counter()
+        X, y, weight = rows.take(splits[fit.fold][1])
+        options = {"sample_weight": weight} if weighted else {}
+        scores = {
+            f"test_{name}": np.nan if failed else scorer(model, X, y, **options)
+            for name, scorer in scorers.items()
+        }
+        times = {"fit_time": fit_time, "score_time": time.perf_counter() - start}
+        results.append(times | scores)
+    return results
+
+
+def _tabulate(
+    candidates: list[dict[str, Any]], tables: dict[str, Array]
+) -> dict[str, Any]:
+    """Lay (candidates, folds) tables out as `GridSearchCV.cv_results_`."""
+    results: dict[str, Any] = {"params": candidates}
+    for i, candidate in enumerate(candidates):
+        for name, value in candidate.items():
+            column = np.ma.masked_all(len(candidates), dtype=object)
+            results.setdefault(f"param_{name}", column)[i] = value
+    for name, table in tables.items():
+        results[f"mean_{name}"], results[f"std_{name}"] = table.mean(1), table.std(1)
+        if name.startswith("test_"):
+            results |= {f"split{i}_{name}": fold for i, fold in enumerate(table.T)}
+            loss = np.nan_to_num(-table.mean(1), nan=np.inf)
+            results[f"rank_{name}"] = rankdata(loss, method="min").astype(np.int32)
+    return results
+
+
+class FCBNRegressorCV(RegressorMixin, MetaEstimatorMixin, Estimator):
+    """Search a grid of `FCBNRegressor` settings, many times faster than one by one.
+
+    All folds, and all candidates that differ only in `alpha`, `dropout` and
+    `learning_rate`, train as one batched module. Each network has its own rows,
+    scaling and BatchNorm statistics. A candidate that diverges scores NaN.
+
+    Parameters
+    ----------
+    estimator : FCBNRegressor
+        Put descriptors before the search in a `Pipeline`, not inside it.
+    param_grid : dict or list of dicts
+    cv : int, splitter or iterable, default=5
+    scoring : str, callable or dict of them, default=None
+        These three mean what they do to `GridSearchCV`.
+    refit : bool or str, default=True
+        Whether to fit the best candidate on all rows. With several scores, name the
+        one that decides.
+    n_jobs : int, default=None
+        How many processes may share the modules. The scores do not depend on it.
+
+    Attributes
+    ----------
+    cv_results_, best_index_, best_params_, best_score_, best_estimator_, n_splits_
+        As in `GridSearchCV`. A fit's time is its share of its module's.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_friedman1
+    >>> X, y = make_friedman1(200, random_state=0)
+    >>> net = FCBNRegressor(max_epochs=30, random_state=0)
+    >>> FCBNRegressorCV(net, {"learning_rate": [1e-5, 1e-2]}).fit(X, y).best_params_
+    {'learning_rate': 0.01}
+    """
+
+    def __init__(
+        self,
+        estimator: FCBNRegressor,
+        param_grid: Any,
+        cv: Any = 5,
+        scoring: Any = None,
+        *,
+        refit: bool | str = True,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.param_grid = param_grid
+        self.cv = cv
+        self.scoring = scoring
+        self.refit = refit
+        self.n_jobs = n_jobs
+
+    def _scorers(self) -> tuple[dict[str, Any], str | None]:
+        """Return the scorers by name, and the name of the one that decides."""
+        scoring = self.scoring
+        if isinstance(scoring, list | tuple):
+            scoring = {name: name for name in scoring}
+        if not isinstance(scoring, dict):
+            return {"score": check_scoring(self.estimator, scoring)}, "score"
+        check_choice(self.refit, "With several scores, refit", [False, *scoring])
+        scorers = {k: check_scoring(self.estimator, v) for k, v in scoring.items()}
+        return scorers, self.refit if isinstance(self.refit, str) else None
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Score every candidate on every fold, and refit the best."""
+        if not isinstance(self.estimator, FCBNRegressor):
+            raise TypeError(
+                "estimator must be an FCBNRegressor. To use a descriptor, write "
+                "make_pipeline(descriptor, FCBNRegressorCV(...))."
+            )
+        table, target = validate_data(
+            self, X, y, dtype=np.float64, ensure_min_samples=3
+        )
+        weight = check_weights(sample_weight, len(table))
+        rows = Rows(table, target.astype(np.float64), weight)
+        candidates = list(ParameterGrid(self.param_grid))
+        models = [clone(self.estimator).set_params(**params) for params in candidates]
+        for model in models:
+            model._check_params()
+        scorers, deciding = self._scorers()
+        splits = list(check_cv(self.cv).split(table, target, groups))
+
+        batches = list(_batches(models, splits, table.shape[1]))
+        tasks = [(b, rows, splits, scorers, sample_weight is not None) for b in batches]
+        tables: dict[str, Array] = defaultdict(
+            lambda: np.empty((len(models), len(splits)))
+        )
+        results = run_tasks(_fit_and_score, tasks, self.n_jobs)
+        with progress(results, total=len(tasks), label="Grid search") as bar:
+            for scores, batch in zip(bar, batches, strict=True):
+                for fit, figures in zip(batch, scores, strict=True):
+                    for name, value in figures.items():
+                        tables[name][fit.candidate, fit.fold] = value
+        self.cv_results_, self.n_splits_ = _tabulate(candidates, tables), len(splits)
+        if deciding:
+            self._choose(deciding)
+        if self.refit:
+            self.best_estimator_ = models[self.best_index_].fit(X, y, sample_weight)
+        return self
+
+    def _choose(self, score: str) -> None:
+        means = self.cv_results_[f"mean_test_{score}"]
+        if failed := np.isnan(means).sum():
+            message = (
+                f"{failed} of {len(means)} candidates have no score: training diverged "
+                "(try a lower learning_rate) or a fold has too few samples to score."
+            )
+            warnings.warn(message, FitFailedWarning, stacklevel=3)
+        self.best_index_ = int(self.cv_results_[f"rank_test_{score}"].argmin())
+        self.best_params_ = self.cv_results_["params"][self.best_index_]
+        self.best_score_ = float(means[self.best_index_])
+
+    def predict(self, X: ArrayLike) -> Array:
+        """Predict with `best_estimator_`."""
+        check_is_fitted(self, "best_estimator_", msg="Fit %(name)s, with refit, first.")
+        return self.best_estimator_.predict(X)
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: Any = None) -> float:
+        """Score `best_estimator_` by the metric that chose it."""
+        check_is_fitted(self, "best_estimator_", msg="Fit %(name)s, with refit, first.")
+        scorers, deciding = self._scorers()
+        options = {} if sample_weight is None else {"sample_weight": sample_weight}
+        return scorers[str(deciding)](self.best_estimator_, X, y, **options)

@@ -1,0 +1,133 @@
+"""Ready-made models, from strings to predictions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from skqspr import descriptors, ensemble, linear_model, neural_network
+from skqspr._checks import check_choice
+
+_PAPER_NAMES = "hidden_layer_sizes activation optimizer alpha dropout max_epochs"
+# Shin (2020): the chosen rows of Table 1, and the epochs of Table 3.
+_PAPER_SETTINGS = {
+    "boiling_point": ((97, 24), "relu", "rmsprop", 0.001, 0.03, 500),
+    "melting_point": ((105,), "tanh", "rmsprop", 0.1, 0.01, 500),
+    "solubility": ((46,), "tanh", "rmsprop", 0.003, 0.3, 200),
+    "pyrolysis_point": ((23,), "sigmoid", "adam", 0.1, 0.01, 500),
+}
+
+
+def make_electron_config_model(endpoint: str, random_state: Any = None) -> Pipeline:
+    """Return the model of Shin (2020) for an endpoint, unfitted.
+
+    The layers, activation, optimizer, λ, dropout and epochs are the paper's. Where
+    it is silent we take vectors per atom, the absolute error, batches of up to 128
+    rows, a cosine schedule from 0.01 and the mean of four networks.
+
+    Parameters
+    ----------
+    endpoint : {"boiling_point", "melting_point", "solubility", "pyrolysis_point"}
+    random_state : int, RandomState or None, default=None
+
+    Examples
+    --------
+    >>> make_electron_config_model("boiling_point")["regressor"].hidden_layer_sizes
+    (97, 24)
+    """
+    check_choice(endpoint, "endpoint", _PAPER_SETTINGS)
+    network = neural_network.FCBNRegressor(
+        loss="absolute_error",
+        learning_rate=0.01,
+        batch_size=128,
+        n_nets=4,
+        random_state=random_state,
+    ).set_params(
+        **dict(zip(_PAPER_NAMES.split(), _PAPER_SETTINGS[endpoint], strict=True))
+    )
+    vectors = descriptors.ElectronConfigTransformer(normalize=True)
+    return Pipeline([("descriptors", vectors), ("regressor", network)])
+
+
+def make_formula_model(random_state: Any = None) -> Pipeline:
+    """Return our most accurate model of any property from formulas, unfitted.
+
+    Examples
+    --------
+    >>> make_formula_model()
+    Pipeline(steps=[('descriptors', CompositionTransformer()),
+                    ('regressor', ConsensusRegressor())])
+    """
+    return Pipeline(
+        [
+            ("descriptors", descriptors.CompositionTransformer()),
+            ("regressor", ensemble.ConsensusRegressor(random_state)),
+        ]
+    )
+
+
+def make_smiles_model(random_state: Any = None) -> Pipeline:
+    """Return our most accurate model of any property from SMILES, unfitted.
+
+    RDKit's descriptors span many orders of magnitude, so they pass through `arcsinh`.
+
+    Examples
+    --------
+    >>> list(make_smiles_model().named_steps)
+    ['descriptors', 'arcsinh', 'regressor']
+    """
+    return Pipeline(
+        [
+            ("descriptors", descriptors.RDKitTransformer()),
+            (
+                "arcsinh",
+                FunctionTransformer(np.arcsinh, feature_names_out="one-to-one"),
+            ),
+            ("regressor", ensemble.ConsensusRegressor(random_state)),
+        ]
+    )
+
+
+def make_equation_model(
+    n_terms: int | str = "auto", smiles: str = "smiles", columns: Sequence[str] = ()
+) -> Pipeline:
+    """Return the linear model of Pogliani and de Julián-Ortiz (2014), unfitted.
+
+    It searches the 67 connectivity indices and the measured columns for the best
+    equation. The four product indices enter as logarithms, to stay finite.
+
+    Parameters
+    ----------
+    n_terms : int or "auto", default="auto"
+        The number of terms; "auto" chooses it by nested cross-validation.
+    smiles : str, default="smiles"
+        The DataFrame's column of structures.
+    columns : sequence of str, default=()
+        Its measured columns. A missing value in them is an error.
+
+    Examples
+    --------
+    >>> from skqspr.datasets import load_solvents
+    >>> table = load_solvents("FP").frame
+    >>> model = make_equation_model(2, columns=["Tb"]).fit(table, table["FP"])
+    >>> "Tb" in model["regressor"].equation()
+    True
+    """
+    indices = descriptors.MMCITransformer(mci=True, log_products=True)
+    measured = [columns] if isinstance(columns, str) else list(columns)
+    inputs = ColumnTransformer(
+        [
+            ("indices", indices, smiles),
+            ("measured", descriptors.MeasuredColumns(), measured),
+        ],
+        verbose_feature_names_out=False,
+    ).set_output(transform="pandas")
+    return Pipeline(
+        [
+            ("descriptors", inputs),
+            ("regressor", linear_model.BestSubsetRegressor(n_terms)),
+        ]
+    )

@@ -1,0 +1,72 @@
+"""Predicting a long table in pieces, with every row kept in its place."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import issparse
+
+from skqspr._errors import RowError
+from skqspr._parallel import progress, run_tasks
+from skqspr.descriptors import as_column
+
+_ROWS_AT_ONCE = 4096
+
+Answer = Callable[[Any], pd.DataFrame]
+
+
+def as_rows(X: Any) -> Any:
+    """Return `X` as something whose rows can be selected."""
+    if issparse(X):
+        raise TypeError("Sparse input is not supported; pass X.toarray().")
+    if isinstance(X, str | bytes | Mapping | set):
+        as_column(X)  # Raises, and says to pass a list.
+    return X if isinstance(X, pd.DataFrame | pd.Series | list) else np.asarray(X)
+
+
+def take_rows(X: Any, rows: NDArray[np.intp]) -> Any:
+    """Select rows by position from a table, array or list."""
+    if isinstance(X, pd.DataFrame | pd.Series):
+        return X.iloc[rows]
+    return [X[row] for row in rows.tolist()] if isinstance(X, list) else X[rows]
+
+
+def _answer_readable(
+    answer: Answer, X: Any, rows: NDArray[np.intp], columns: list[str]
+) -> tuple[pd.DataFrame | None, dict[int, str]]:
+    failed: dict[int, str] = {}
+    while len(rows):
+        try:
+            return answer(X)[columns].set_axis(rows), failed
+        except RowError as error:  # Each step of a model may refuse other rows.
+            failed |= {int(rows[row]): why for row, why in error.reasons.items()}
+            left = np.delete(np.arange(len(rows)), list(error.reasons))
+            if len(left) == len(rows):
+                raise
+            X, rows = take_rows(X, left), rows[left]
+    return None, failed
+
+
+def by_chunks(
+    answer: Answer, X: Any, columns: list[str], n_jobs: int | None, strict: bool = True
+) -> tuple[pd.DataFrame, dict[int, str]]:
+    """Return columns of `answer(X)` in bounded memory, and why rows are unreadable.
+
+    Such rows are an error if `strict`, and NaN otherwise.
+    """
+    X = as_rows(X)
+    everything = np.arange(len(X))
+    chunks = np.split(everything, range(_ROWS_AT_ONCE, len(X), _ROWS_AT_ONCE))
+    tasks = [(answer, take_rows(X, rows), rows, columns) for rows in chunks]
+    results = run_tasks(_answer_readable, tasks, n_jobs)
+    tables, failed = [], {}
+    with progress(results, total=len(tasks), label="Predicting") as bar:
+        for table, reasons in bar:
+            tables += [] if table is None else [table]
+            failed |= reasons
+    if strict:
+        RowError.check(failed, X)
+    table = pd.concat(tables or [pd.DataFrame(columns=columns)]).reindex(everything)
+    return table.set_axis(X.index) if hasattr(X, "iloc") else table, failed

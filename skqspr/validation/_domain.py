@@ -1,0 +1,158 @@
+"""The applicability domain: which rows resemble those that a model has learned."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from sklearn.utils import check_random_state
+
+from skqspr import chem
+from skqspr._base import Estimator
+from skqspr.neural_network import mean_and_scale, standardize
+
+Array = NDArray[Any]
+
+_NEIGHBOURS = 3
+_MOST_REFERENCES = 4000
+_SHARE_NEAR = 0.96
+# An element is rare in fewer compounds than this, unless that rules out too many.
+_RARE_BELOW, _MOST_RARE_ROWS = 3, 0.07
+_LEAST_ORGANIC_SHARE = 0.05
+_ORGANIC_ELEMENTS = ["H", "C", "N", "O", "F", "P", "S", "Cl", "Br", "I"]
+
+
+def _looks_organic(counts: csr_array) -> Array:
+    """Mark rows with carbon and hydrogen, no other kind of element, and no carbonate."""
+    usual = counts[:, [chem.SYMBOLS.index(s) for s in _ORGANIC_ELEMENTS]].toarray()
+    hydrogen, carbon, _, oxygen = usual.T[:4]
+    has_no_other = (usual > 0).sum(axis=1) == np.diff(counts.indptr)
+    is_carbonate = (oxygen >= 3 * carbon) & ~usual[:, 4:].any(axis=1)
+    return has_no_other & (hydrogen > 0) & (carbon > 0) & ~is_carbonate
+
+
+def _distances(rows: Array, references: Array, neighbours: int) -> Array:
+    """Return each row's root-mean-square distance from its nearest references."""
+    k = min(neighbours, len(references))
+    references = references.astype(np.float64)
+    norms = (references**2).sum(axis=1)
+    nearest = (rows**2).sum(axis=1)
+    for start in range(0, len(rows), 512):
+        squares = rows[start : start + 512] @ (-2 * references.T)
+        squares += norms
+        if k > 1:
+            squares = np.partition(squares, k - 1, axis=1)[:, :k].mean(1, keepdims=True)
+        nearest[start : start + 512] += squares.min(axis=1)
+    return np.sqrt(np.maximum(nearest, 0))
+
+
+class ApplicabilityDomain(Estimator):
+    """Judge rows by their distance from the training rows and by their elements.
+
+    `AssessedRegressor` fits one as its `domain_`. The distance limit is the one that
+    96% of training rows keep while they are held out.
+
+    Parameters
+    ----------
+    summarize : bool, default=False
+        Keep the centres of clusters of three rows or more, and no row itself.
+    random_state : int, RandomState or None, default=None
+    """
+
+    element_compounds_: Array | None
+
+    def __init__(self, summarize: bool = False, random_state: Any = None) -> None:
+        self.summarize = summarize
+        self.random_state = random_state
+
+    def _references(self, rows: Array) -> Array:
+        rng = check_random_state(self.random_state)
+        if not self.summarize:
+            return rows[rng.permutation(len(rows))[:_MOST_REFERENCES]].astype(
+                np.float32
+            )
+        from sklearn.cluster import KMeans
+
+        clusters = KMeans(len(rows) // 5, random_state=rng).fit(rows)
+        is_large = np.bincount(clusters.labels_) >= 3
+        return clusters.cluster_centers_[is_large].astype(np.float32)
+
+    def fit(
+        self,
+        X: Array,
+        counts: csr_array | None,
+        groups: Array,
+        splits: Sequence[tuple[Array, Array]],
+    ) -> Self:
+        """Learn the domain from features, element counts and the held-out folds."""
+        self.mean_, self.scale_ = mean_and_scale(
+            np.where(np.isfinite(X), X, np.ma.masked_invalid(X).mean(axis=0).filled(0))
+        )
+        rows = self.standardize(X)
+        self.held_out_distances_ = np.empty(len(rows))
+        for train, test in splits:
+            self.references_ = self._references(rows[train])
+            self.held_out_distances_[test] = self.distances(rows[test])
+        self.references_ = self._references(rows)
+        self.limit_ = max(
+            float(np.quantile(self.held_out_distances_, _SHARE_NEAR)), 1e-3
+        )
+        self.element_compounds_ = None
+        if counts is not None:
+            self._count_elements(counts, np.unique(groups, return_inverse=True)[1])
+        return self
+
+    def _count_elements(self, counts: csr_array, groups: Array) -> None:
+        pairs = np.unique(
+            [groups.repeat(np.diff(counts.indptr)), counts.indices], axis=1
+        )
+        self.element_compounds_ = np.bincount(pairs[1], minlength=counts.shape[1])
+        # How many other groups hold each row's rarest element.
+        others = (
+            np.minimum.reduceat(
+                self.element_compounds_[counts.indices], counts.indptr[:-1]
+            )
+            - 1
+        )
+        self.rare_below_ = int(
+            np.clip(
+                np.quantile(others, _MOST_RARE_ROWS, method="lower"), 2, _RARE_BELOW
+            )
+        )
+        self.covers_organic_ = bool(
+            _looks_organic(counts).mean() >= _LEAST_ORGANIC_SHARE
+        )
+
+    def standardize(self, X: Array) -> Array:
+        """Scale features as in training. A missing value counts as the mean."""
+        rows = standardize(X, self.mean_, self.scale_)
+        return np.clip(np.where(np.isnan(rows), 0, rows), -1e6, 1e6, out=rows)
+
+    def distances(self, rows: Array) -> Array:
+        """Return how far standardized rows lie from the training rows."""
+        return _distances(rows, self.references_, 1 if self.summarize else _NEIGHBOURS)
+
+    def reasons(self, distances: Array, counts: csr_array | None) -> Array:
+        """Say in words why each row is outside the domain, or "" if it is inside."""
+        reasons = np.full(len(distances), "", dtype=object)
+        if counts is not None and self.element_compounds_ is not None:
+            is_rare = self.element_compounds_[counts.indices] < self.rare_below_
+            row_of = np.arange(len(reasons)).repeat(np.diff(counts.indptr))
+            for element in np.unique(counts.indices[is_rare]):
+                symbol, seen = chem.SYMBOLS[element], self.element_compounds_[element]
+                reasons[row_of[counts.indices == element]] += (
+                    f"{symbol} is rare in training ({seen} compound{'s' * int(seen > 1)}); "
+                    if seen
+                    else f"{symbol} is unseen in training; "
+                )
+            if not self.covers_organic_:
+                reasons[_looks_organic(counts)] += (
+                    "it looks organic, unlike the training compounds; "
+                )
+        for row in np.flatnonzero(distances > self.limit_):
+            times = distances[row] / self.limit_
+            reasons[row] += (
+                f"far from the training set ({times:.2f} times the distance limit)"
+            )
+        return np.array([reason.removesuffix("; ") for reason in reasons], dtype=object)
