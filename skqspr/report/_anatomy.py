@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,16 +11,36 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from skqspr.linear_model import BestSubsetRegressor
+from skqspr.validation import learns_nothing
 
 
-def last_step(model: Any, X: Any) -> tuple[Any, pd.DataFrame | None]:
+class Learner(NamedTuple):
+    """The steps of a model that learn, with their input and its column names."""
+
+    model: Any
+    X: Any
+    names: Any
+
+
+def learner_of(model: Any, X: Any) -> Learner:
+    """Run a first step that learns nothing, so that refits need not repeat it."""
+    if isinstance(model, Pipeline) and len(model) > 1 and learns_nothing(model[0]):
+        return Learner(
+            model[1:], model[0].transform(X), model[0].get_feature_names_out()
+        )
+    return Learner(model, X, X.columns if isinstance(X, pd.DataFrame) else None)
+
+
+def last_step(learner: Learner) -> tuple[Any, pd.DataFrame | None]:
     """Return the final regressor and its named input, if that is a table of numbers."""
-    names = list(X.columns) if isinstance(X, pd.DataFrame) else None
+    model, X, names = learner
     while isinstance(model := getattr(model, "best_estimator_", model), Pipeline):
         if len(model) > 1:
-            X, names = model[:-1].transform(X), None
-            with suppress(AttributeError):  # Not every transformer names its columns.
-                names = list(model[:-1].get_feature_names_out())
+            X = model[:-1].transform(X)
+            try:
+                names = model[:-1].get_feature_names_out(names)
+            except (AttributeError, ValueError):  # Not every step names its columns.
+                names = None
         model = model[-1]
     try:
         values = np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=np.float64)

@@ -17,7 +17,7 @@ from skqspr import validation
 from skqspr._files import atomic_path
 
 from . import _sections as sections
-from ._anatomy import equation_of, last_step, settings
+from ._anatomy import Learner, equation_of, last_step, learner_of, settings
 from ._page import render
 from ._sections import HeldOut
 
@@ -112,7 +112,8 @@ def write_report(
     estimator = model.estimator_ if is_assessed else model
 
     with atomic_path(path) as temporary:
-        fitted = HeldOut(*validation.as_pair(y, estimator.predict(X)))
+        learner = learner_of(estimator, X)
+        fitted = HeldOut(*validation.as_pair(y, learner.model.predict(learner.X)))
         true = fitted.true
         external = None
         if test is not None:
@@ -127,14 +128,14 @@ def write_report(
         }
         if out_of_fold is None:
             out_of_fold = cross_val_predict(
-                estimator, X, true, cv=splits, n_jobs=n_jobs
+                learner.model, learner.X, true, cv=splits, n_jobs=n_jobs
             )
         folds = HeldOut(*validation.as_pair(true, out_of_fold))
         scrambled = splits[:1] if _one_fold_is_enough(splits, len(true)) else splits
         if n_scrambles != 0:
             facts["scrambling"] = validation.y_scrambling(
-                estimator,
-                X,
+                learner.model,
+                learner.X,
                 true,
                 cv=scrambled,
                 n_rounds=n_scrambles or 99,
@@ -164,7 +165,7 @@ def write_report(
             "settings": list(settings(model)),
             "versions": _versions(),
         }
-        facts |= _last_step_facts(estimator, X, folds, names)
+        facts |= _last_step_facts(learner, folds, names)
         temporary.write_text(render(facts), encoding="utf-8", errors="replace")
     return Path(path)
 
@@ -181,9 +182,9 @@ def _fold_means(y: sections.Floats, splits: list[Any]) -> sections.Floats:
 
 
 def _last_step_facts(
-    estimator: Any, X: Any, folds: HeldOut, names: dict[str, str]
+    learner: Learner, folds: HeldOut, names: dict[str, str]
 ) -> dict[str, Any]:
-    step, table = last_step(estimator, X)
+    step, table = last_step(learner)
     if table is None:
         return {"equation": None, "domain": None, "associations": []}
     equation = equation_of(step, list(table), names["target"])

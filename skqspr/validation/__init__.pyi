@@ -7,7 +7,8 @@ from ._external import q2_f3 as q2_f3
 from ._groups import compound_groups as compound_groups
 from ._groups import default_groups as default_groups
 from ._groups import out_of_fold_splits as out_of_fold_splits
-from ._groups import structure_column as structure_column
+from ._inputs import learns_nothing as learns_nothing
+from ._inputs import structure_column as structure_column
 from ._leverage import leverage as leverage
 from ._metrics import as_pair as as_pair
 from ._metrics import mae_over_range as mae_over_range

@@ -1,5 +1,6 @@
 import re
 from html.parser import HTMLParser
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
 from skqspr import (
@@ -119,6 +121,15 @@ def test_a_bare_regressor_on_a_sparse_matrix(page):
     found = page(SVR().fit(X, Y), X, Y.tolist(), groups=SOLVENTS.groups)
     assert "on the 2 standardized columns" in found.text
     assert "Spearman correlation x0 " in found.text
+
+
+def test_descriptors_are_computed_once_and_keep_their_names(page, monkeypatch):
+    model = make_pipeline(MMCITransformer("harmonic"), StandardScaler(), Ridge())
+    model.fit(SMILES, Y)
+    spy = Mock(wraps=model[0].transform)
+    monkeypatch.setattr(MMCITransformer, "transform", spy)
+    assert "harmonic_deltav" in page(model, SMILES, Y, n_scrambles=2).text
+    assert spy.call_count == 1
 
 
 def test_mistakes_leave_no_file(page, tmp_path):
