@@ -11,7 +11,7 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skqspr._base import Estimator
-from skqspr._errors import RowError, list_rows, quote
+from skqspr._errors import RowError, quote
 
 
 class MeasuredColumns(OneToOneFeatureMixin, TransformerMixin, Estimator):
@@ -45,8 +45,7 @@ class MeasuredColumns(OneToOneFeatureMixin, TransformerMixin, Estimator):
     def _numbers(self, X: Any, *, reset: bool) -> NDArray[np.float64]:
         if isinstance(X, pd.Series):
             X = X.to_frame()
-        labels = X.index if isinstance(X, pd.DataFrame) else None
-        if labels is None:
+        if not isinstance(X, pd.DataFrame):
             X = check_array(X, dtype=None, ensure_all_finite=False)
         validate_data(self, X, reset=reset, skip_check_array=True)
         table = pd.DataFrame(X)
@@ -58,8 +57,7 @@ class MeasuredColumns(OneToOneFeatureMixin, TransformerMixin, Estimator):
             for row in np.flatnonzero(~np.isfinite(values[:, place])).tolist():
                 reason = f"Column {quote(name)} {_problem(cells.iloc[row])}."
                 reasons[row] = f"{reasons[row]} {reason}" if row in reasons else reason
-        if reasons:
-            raise RowError(list_rows(reasons, len(values), labels), reasons)
+        RowError.check(reasons, X)
         return values
 
     def __sklearn_tags__(self) -> Tags:
