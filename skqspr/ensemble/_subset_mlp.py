@@ -40,7 +40,7 @@ class SubsetMLPRegressor(RegressorMixin, Estimator):
     n_terms : int or "auto", default=5
         Columns in a subset.
     n_subsets : int, default=3
-        Subsets to try.
+        Subsets to try, at most 10,000.
     random_state : int or RandomState, optional
     subset_search : BestSubsetRegressor, optional
         For its other settings, such as `include` and `max_seconds`.
@@ -97,7 +97,7 @@ class SubsetMLPRegressor(RegressorMixin, Estimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Search the subsets, then let the networks choose."""
-        check_scalar(self.n_subsets, "n_subsets", Integral, min_val=1, max_val=100_000)
+        check_scalar(self.n_subsets, "n_subsets", Integral, min_val=1, max_val=10_000)
         table, target = validate_data(
             self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2
         )

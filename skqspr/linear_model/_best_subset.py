@@ -39,7 +39,7 @@ class BestSubsetRegressor(SelectorMixin, RegressorMixin, Estimator):
         carry that many, fewer are used, with a warning. `"auto"` takes the number
         with the least error in a cross-validation that repeats the search.
     n_best : int, default=3
-        How many subsets to list in `subsets_`, at most 100,000.
+        How many subsets to list in `subsets_`, at most 10,000.
     include : sequence of int or str, default=()
         Positions or names of columns that every subset holds.
     n_jobs : int, optional
@@ -111,7 +111,7 @@ class BestSubsetRegressor(SelectorMixin, RegressorMixin, Estimator):
         from ._problem import Table
         from ._search import Search
 
-        check_scalar(self.n_best, "n_best", Integral, min_val=1, max_val=100_000)
+        check_scalar(self.n_best, "n_best", Integral, min_val=1, max_val=10_000)
         check_scalar(self.max_seconds, "max_seconds", Real, min_val=0)
         name = getattr(y, "name", None)
         table, target = validate_data(

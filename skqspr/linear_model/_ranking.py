@@ -70,7 +70,10 @@ def offer(vectors: Floats, subset: Integers, ranking: Integers) -> float:
             low = middle + 1
         else:
             high = middle
-    for place in range(len(ranking) - 1, low - 1, -1):
-        for at in range(k + 1):
-            ranking[place, at] = ranking[place - 1, at] if place > low else row[at]
+    if low < len(ranking):
+        cells, width = ranking.reshape(-1), k + 1
+        for at in range(len(cells) - 1, (low + 1) * width - 1, -1):
+            cells[np.uintp(at)] = cells[np.uintp(at - width)]
+        for at in range(width):
+            ranking[low, at] = row[at]
     return work + (len(ranking) - low) * k

@@ -111,9 +111,10 @@ class Search:
             ("minutes", 60),
         )
         unit, size = next((u for u in units if seconds > 2 * u[1]), ("seconds", 1))
+        rounded = float(f"{seconds / size:.2g}")
         return ValueError(
             f"The exact search for {self.n_terms} of {len(self.root):,} columns would "
-            f"take about {seconds / size:.2g} {unit}, but max_seconds={max_seconds:g}. "
+            f"take about {rounded:,g} {unit}, but max_seconds={max_seconds:g}. "
             "Ask for fewer terms, pass fewer columns, fix some with `include`, raise "
             "n_jobs, or raise max_seconds."
         )
