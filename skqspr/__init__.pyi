@@ -10,6 +10,7 @@ from . import report as report
 from . import validation as validation
 from ._errors import RowError as RowError
 from .chem import FormulaError as FormulaError
+from .chem import MoleculeError as MoleculeError
 from .chem import parse_formula as parse_formula
 from .descriptors import CompositionTransformer as CompositionTransformer
 from .descriptors import ElectronConfigTransformer as ElectronConfigTransformer

@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from joblib import effective_n_jobs
@@ -44,11 +45,14 @@ def run_tasks(
         yield result
     else:
         return
+    # Bound arguments travel with their task. joblib would store loose ones on a single
+    # dask worker, and lose them with it.
+    calls = (delayed(partial(function, *task))() for task in tasks[done:])
     yield from Parallel(
         n_jobs,
         prefer="threads" if threads else None,
         return_as="generator" if backend.supports_return_generator else "list",
-    )(delayed(function)(*task) for task in tasks[done:])
+    )(calls)
 
 
 def progress(

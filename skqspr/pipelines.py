@@ -116,18 +116,35 @@ def make_equation_model(
     >>> "Tb" in model["regressor"].equation()
     True
     """
-    indices = descriptors.MMCITransformer(mci=True, log_products=True)
-    measured = [columns] if isinstance(columns, str) else list(columns)
-    inputs = ColumnTransformer(
+    model = Pipeline(
         [
-            ("indices", indices, smiles),
-            ("measured", descriptors.MeasuredColumns(), measured),
-        ],
-        verbose_feature_names_out=False,
-    ).set_output(transform="pandas")
-    return Pipeline(
-        [
-            ("descriptors", inputs),
+            ("descriptors", descriptors.MMCITransformer(mci=True, log_products=True)),
             ("regressor", linear_model.BestSubsetRegressor(n_terms)),
         ]
     )
+    return with_measured_columns(model, smiles, columns)
+
+
+def with_measured_columns(
+    model: Pipeline, structures: str, columns: Sequence[str]
+) -> Pipeline:
+    """Return a pipeline that reads a DataFrame: structures, and measured columns too.
+
+    Examples
+    --------
+    >>> model = with_measured_columns(make_formula_model(), "formula", ["density"])
+    >>> [name for name, *_ in model["descriptors"].transformers]
+    ['structures', 'measured']
+    """
+    (name, describe), *rest = model.steps
+    measured = [columns] if isinstance(columns, str) else list(columns)
+    # A measured column may be named like a descriptor, as MolWt often is.
+    clashes = not set(describe.get_feature_names_out()).isdisjoint(measured)
+    inputs = ColumnTransformer(
+        [
+            ("structures", describe, structures),
+            ("measured", descriptors.MeasuredColumns(), measured),
+        ],
+        verbose_feature_names_out=clashes,
+    )
+    return Pipeline([(name, inputs.set_output(transform="pandas")), *rest])

@@ -1,3 +1,4 @@
+from ._counts import as_mappings as as_mappings
 from ._counts import count_atoms as count_atoms
 from ._counts import format_formula as format_formula
 from ._counts import molar_mass as molar_mass
@@ -23,4 +24,5 @@ from ._rdkit import rdkit_descriptors as rdkit_descriptors
 from ._rdkit_names import RDKIT_NAMES as RDKIT_NAMES
 from ._rdkit_names import SPECTRAL_NAMES as SPECTRAL_NAMES
 from ._roles import ROLE_NAMES as ROLE_NAMES
+from ._roles import elements_without_data as elements_without_data
 from ._roles import role_statistics as role_statistics

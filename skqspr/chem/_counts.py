@@ -22,7 +22,7 @@ def _read_mapping(item: Any) -> dict[int, float]:
     counts: dict[int, float] = {}
     for element, amount in item.items():
         # pymatgen's keys are objects, whose text may hold an oxidation state.
-        symbol = getattr(element, "symbol", element)
+        symbol = str(getattr(element, "symbol", element))
         i = INDEX.get("H" if symbol in ("D", "T") else symbol)
         if i is None:
             raise Refusal(f"{symbol!r} is not an element")
@@ -36,18 +36,23 @@ def _read_mapping(item: Any) -> dict[int, float]:
     return check_counts(counts)
 
 
-def count_atoms(rows: Sequence[Any]) -> tuple[csr_array, dict[int, str]]:
+def count_atoms(
+    rows: Sequence[Any], *, as_written: bool = False
+) -> tuple[csr_array, dict[int, str]]:
     """Count the atoms of formulas or element-to-amount mappings.
 
     Returns a sparse matrix with a column for each of `SYMBOLS`, and the reason for
-    each row that was refused. Such a row is empty.
+    each row that was refused. Such a row is empty. Entries are sorted by element, so
+    that sums do not depend on how a formula is written, unless `as_written`.
     """
     columns: list[int] = []
     amounts: list[float] = []
     ends, reasons = [0], {}
     for row, item in enumerate(rows):
         try:
-            counts = read_formula(item) if isinstance(item, str) else _read_mapping(item)
+            counts = (
+                read_formula(item) if isinstance(item, str) else _read_mapping(item)
+            )
         except Refusal as reason:
             reasons[row] = str(FormulaError.about(item, reason))
         else:
@@ -58,7 +63,8 @@ def count_atoms(rows: Sequence[Any]) -> tuple[csr_array, dict[int, str]]:
         (np.array(amounts), np.array(columns, np.int32), np.array(ends, np.int32)),
         shape=(len(rows), len(SYMBOLS)),
     )
-    matrix.sort_indices()  # So that sums do not depend on how a formula is written.
+    if not as_written:
+        matrix.sort_indices()
     return matrix, reasons
 
 

@@ -49,7 +49,12 @@ def _cation_charge(cation: Means, anion: Means, anions_each: Array) -> Array:
 
 
 def _bonding(
-    mean: Means, cation: Means, anion: Means, cations: Array, anions: Array, water: Array
+    mean: Means,
+    cation: Means,
+    anion: Means,
+    cations: Array,
+    anions: Array,
+    water: Array,
 ) -> Columns:
     anions_each = np.minimum(anions / cations, 1e4)
     charge = _cation_charge(cation, anion, anions_each)
@@ -60,7 +65,7 @@ def _bonding(
     yield "charge_per_atom", charge * cations
     yield "charge_over_radius", charge / cation["cation_radius"]
     yield "charge_over_radius_squared", charge / cation["cation_radius"] ** 2
-    removal = sum(
+    removal: Any = sum(
         cation[f"ionization_{n + 1}"] * np.clip(charge - n, 0, 1) for n in range(6)
     )
     per_electron = np.where(charge > 1, ratio(removal, charge), cation["ionization_1"])
@@ -102,7 +107,12 @@ def _bonding(
 
 
 def estimates(
-    mean: Means, cation: Means, anion: Means, cations: Array, anions: Array, atoms: Array
+    mean: Means,
+    cation: Means,
+    anion: Means,
+    cations: Array,
+    anions: Array,
+    atoms: Array,
 ) -> Columns:
     """Yield named columns. `cations` and `anions` are those roles' shares of atoms."""
     for symbol in SHARES:
@@ -131,9 +141,19 @@ def estimates(
     yield "share_water", 3 * water
     yield "share_ammonium", 5 * ammonium
     oxygen, hydrogen = O - water, H - 2 * water
-    for name, share in [("O", oxygen), ("H", hydrogen), ("metal", metal), ("halogen", halogen)]:
+    for name, share in [
+        ("O", oxygen),
+        ("H", hydrogen),
+        ("metal", metal),
+        ("halogen", halogen),
+    ]:
         yield f"dry_share_{name}", share / dry
-    for name, share in [("water", water), ("O", oxygen), ("C", C), ("halogen", halogen)]:
+    for name, share in [
+        ("water", water),
+        ("O", oxygen),
+        ("C", C),
+        ("halogen", halogen),
+    ]:
         yield f"log_{name}_per_unit", np.log1p(share * size)
     for name, share in [("O", oxygen), ("H", hydrogen)]:
         per_centre = np.minimum(ratio(share, mean["is_centre"]), 100)

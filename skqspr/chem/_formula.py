@@ -51,7 +51,7 @@ def read_formula(text: str) -> dict[int, float]:
         raise Refusal(f"it is longer than the limit of {MAX_LENGTH:,} characters")
     if is_plain(text):
         try:
-            return check_counts(_count(text))
+            return _count(text)
         except KeyError:
             pass  # Deuterium, or no element at all: the rewriting tells which.
     return check_counts(_count(to_plain(text)))

@@ -9,16 +9,19 @@ from ._typography import is_mass_number, to_keyboard
 
 MAX_DEPTH = 50
 
-# The cheap test. It passes only text that `to_plain` would neither change nor refuse.
-_ATOM = r"""
-    (?!Ac|Ts|OPr|PrOH|[IV][IV)]|CC[CO1()]|H20\Z)[A-Z][a-z]?+
-    (?:0\.[0-9]{1,9}+ | [1-9][0-9]*+(?:\.[0-9]{1,9}+(?:\Z|(?=\))))?
-      (?!\.) | (?<![OFIS])(?<!Cl|Br)[1-9][0-9]*+\.[0-9]{1,9}+(?![HD(]|NH|C[HO2]))?+
+# The cheap test. It passes only text that `to_plain` would neither change nor refuse,
+# and whose counts are neither zero nor out of range.
+_SMALL = r"0\.(?=0*[1-9])[0-9]{1,9}+"
+_LARGE = "[1-9][0-9]{0,7}+"
+_ATOM = rf"""
+    (?!Ac|Ts|OPr|PrOH|[IV][IV)]|CC(?![a-z]))[A-Z][a-z]?+
+    (?:{_LARGE}(?![.0-9]) | {_SMALL} | {_LARGE}\.[0-9]++(?![A-Z(])
+      | (?<![OFIS])(?<!Cl|Br){_LARGE}\.[0-9]++(?![HD(]|NH|C[HO2]))?+
 """
-_FACTOR = r"(?:0\.[0-9]{1,9}+|[1-9][0-9]*+)?+"
+_CLOSE = rf"\)(?:{_LARGE}|{_SMALL})?+"
 is_plain = re.compile(
     rf"""(?!NaN\Z|C[UC1]|[NSB]I|P[BV]|[SI]N|[SN]B|[A-Z][a-z]?[2-9]0[1-9]\Z)
-    (?:{_ATOM} | \((?:{_ATOM} | \((?:{_ATOM})++\){_FACTOR})++\){_FACTOR})++""",
+    (?:{_ATOM} | \((?:{_ATOM} | \((?:{_ATOM})++{_CLOSE})++{_CLOSE})++(?<!H20)""",
     re.VERBOSE,
 ).fullmatch
 
@@ -37,7 +40,9 @@ _NUMERAL = re.compile(
     r"([A-Z][a-z]?)([0-9.]*+) ?[\[(](0|(?i:I{1,3}|IV|VI{0,3}))[\])](?=([0-9.]?))"
 )
 _WHOLE = "(?:0|[1-9][0-9]*+)"
-_NUMBER = rf"(?:{_WHOLE}/[1-9][0-9]*+|(?:{_WHOLE}?\.[0-9]++|{_WHOLE})(?:[eE][-+]?[0-9]++)?)"
+_NUMBER = (
+    rf"(?:{_WHOLE}/[1-9][0-9]*+|(?:{_WHOLE}?\.[0-9]++|{_WHOLE})(?:[eE][-+]?[0-9]++)?)"
+)
 _COEFFICIENT = re.compile(rf"({_NUMBER})(?![0-9.])")
 _STOP_BEFORE_WATER = re.compile(
     r"(?<=[A-Za-z)])(0\.[0-9]++|[1-9][0-9]*+)?\."

@@ -34,7 +34,8 @@ _LOOKALIKES = {
         "it may have been typed in capitals{hint}; if {0} and {1} are two elements, "
         "write {0}1{rest}"
     ),
-    r"(?:T[ABCEHILMS]|D[BSY])(?![a-z])|\A(?:P[DT]|ND2|CD(?=[OC]))[0-9]*[OCS][^a-zD]*\Z": (
+    r"(?:T[ABCEHILMS]|D[BSY])(?![a-z])"
+    r"|\A(?:P[DT]|ND2|CD(?=[OC]))[0-9]*[OCS][^a-zD]*\Z": (
         "letter case matters{hint}; for a hydrogen isotope write [2H] or [3H]"
     ),
     r"OAc|AcO[H)]|\(Ac\)|OTs|TsO[H)]|\(OPr\)|\APrOH\Z": _ABBREVIATION,
@@ -63,7 +64,9 @@ _UNCLEAR_STOP = re.compile(
 
 # For text that does not fit the grammar. The first that matches is the reason.
 _FAULTS = {
-    r"(?i)\A(?:|nan|n/?a|n\.?[ad]·?|none|null|#n/a|<na>|-+|\?)\Z": "the value is missing",
+    r"(?i)\A(?:|nan|n/?a|n\.?[ad]·?|none|null|#n/a|<na>|-+|\?)\Z": (
+        "the value is missing"
+    ),
     r"\A[0-9]{2,7}-[0-9]{2}-[0-9]\Z": "it is a CAS number; give the formula",
     r"[\t\n\r]": "it holds a tab or a line break; give one formula a row",
     r"[=#@]|[+-]\)·|\A[cno][1c]": (
@@ -76,7 +79,7 @@ _FAULTS = {
     r":": "the dopant's amount is not given; write it, as in Zn0.98Al0.02O",
     r"[0-9],[0-9]": "write decimals with a full stop, not a comma",
     r",": "the shares are not given; write them, as in (Mg0.9Fe0.1)2SiO4",
-    r"δ|(?<![A-Za-z])[xyzn](?![a-z])|[A-Z][a-z]?[xyz](?![a-z]).*[-+·][xyz]|(?<![a-z])[A-Z][a-z]?x(?![a-z])": (
+    r"δ|[^A-Za-z][xyzn](?![a-z])|[A-Z][a-z]?x(?![a-z])|\A[xyz][A-Z]": (
         "it holds a variable; put in its value"
     ),
     r"[+-][0-9]*\)?\Z|[0-9]\+|\^": "it has a charge; give a whole, neutral compound",
@@ -91,7 +94,7 @@ _FAULTS = {
 
 def _spellings(text: str) -> list[str]:
     """Return the ways to spell short text with stable elements, shortest first."""
-    ways: list[list[list[str]]] = [[[]]] + [[] for _ in text]
+    ways: list[list[list[str]]] = [[[]], *([] for _ in text)]
     for end in range(1, len(text) + 1):
         for start in range(max(end - 2, 0), end):
             piece = text[start:end].capitalize()

@@ -25,12 +25,16 @@ def _wide_table() -> pd.DataFrame:
     valence, is_metal = table["valence"], table["is_metal"] > 0
     is_halogen = table.index.isin(["Cl", "Br", "I"])
     is_centre = ~is_metal & ~table.index.isin(["H", "O", "F"])
-    bonds = np.where(is_metal, table["oxidation_max"].clip(upper=4), 4 - abs(4 - valence))
+    bonds = np.where(
+        is_metal, table["oxidation_max"].clip(upper=4), 4 - abs(4 - valence)
+    )
     more = {symbol: table.index == symbol for symbol in SHARES} | {
         "is_centre": is_centre,
         "is_heavy_halogen": is_halogen,
         "centre_valence": is_centre * valence,
-        "highest_charge": valence.where(table["group"] < 9, 0).clip(table["oxidation_max"]),
+        "highest_charge": valence.where(table["group"] < 9, 0).clip(
+            table["oxidation_max"]
+        ),
         "lowest_charge": table["oxidation_min"].clip(1, 2) * is_metal,
         "bonds": bonds,
         "is_monovalent": bonds == 1,
@@ -133,10 +137,14 @@ def _columns(counts: csr_array) -> tuple[list[str], Array]:
         "share_largest": rows.reduce(np.maximum, rows.shares),
         "mixing_entropy": -rows.reduce(np.add, rows.shares * np.log(rows.shares)),
     }
-    by_name = (dict(zip(_TABLE.columns, means.T.copy(), strict=True)) for means in wide)
+    whole, cations, anions = (
+        dict(zip(_TABLE.columns, means.T.copy(), strict=True)) for means in wide
+    )
     cation_share = rows.reduce(np.add, rows.shares * is_cation)
     anion_share = rows.reduce(np.add, rows.shares * ~is_cation)
-    extras.update(estimates(*by_name, cation_share, anion_share, rows.atoms))
+    extras.update(
+        estimates(whole, cations, anions, cation_share, anion_share, rows.atoms)
+    )
     values = np.hstack([*blocks.values(), np.array(list(extras.values())).T])
     return names + list(extras), values
 

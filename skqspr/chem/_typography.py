@@ -50,7 +50,9 @@ _MASS_NUMBER = re.compile(r"([⁰¹²³⁴-⁹]+)(?:[mᵐ]?([A-Z][a-z]?))?")
 def is_mass_number(digits: str, symbol: str) -> bool:
     """Whether an isotope of the element could have this mass number."""
     z = INDEX.get(symbol, 999) + 1
-    return len(digits) < 4 and digits.isdigit() and 1.7 * z - 1 <= int(digits) <= 3.3 * z
+    return (
+        len(digits) < 4 and digits.isdigit() and 1.7 * z - 1 <= int(digits) <= 3.3 * z
+    )
 
 
 def _content(match: re.Match[str]) -> str:
@@ -104,6 +106,9 @@ def to_keyboard(text: str) -> str:
     if re.search("[₀-₉][0-9]|[0-9][₀-₉]", text):
         raise Refusal("a subscript touches an ordinary digit; is a · or an O missing?")
     text = re.sub(r"(?<=[₀-₉])\.(?=[0-9])|(?<=[₀-₉])(?=[¼-¾⅐-⅞]H)", "·", text)
+    text = re.sub(
+        "(?<![0-9])[¹²³⁴-⁹](?=/[₀-₉])", lambda m: m[0].translate(_LEVEL), text
+    )
     text = _MASS_NUMBER.sub(_drop_mass_number, text).translate(_LEVEL)
     return re.sub(
         r"(?:(?<![0-9.])([1-9][0-9]{0,5}) ?|(?<![0-9]))([¼-¾⅐-⅞])(?![0-9¼-¾⅐-⅞])",

@@ -9,7 +9,6 @@ import pandas as pd
 
 from skqspr import chem
 from skqspr._checks import check_choice
-from skqspr.chem._counts import as_mappings
 from skqspr.validation import compound_groups
 
 from ._common import DATA, fetch_source, make_bunch
@@ -84,7 +83,7 @@ def _solubility(data_home: str | Path | None) -> pd.DataFrame:
 def _one_row_per_composition(table: pd.DataFrame) -> pd.DataFrame:
     table = table.dropna(subset="value").sort_values(["cas", "name"])
     counts, _ = chem.count_atoms(table["formula"].tolist())
-    groups = table.groupby(np.array(list(map(str, as_mappings(counts)))))
+    groups = table.groupby(np.array(list(map(str, chem.as_mappings(counts)))))
     merged = groups[["name", "cas", "formula", "value", "source"]].first()
     merged["value"] = groups["value"].median().round(3)
     merged["name"] = merged["name"].str.strip()

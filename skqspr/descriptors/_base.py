@@ -15,7 +15,7 @@ from sklearn.utils import InputTags, Tags
 
 from skqspr._base import Estimator
 from skqspr._checks import check_choice
-from skqspr._errors import RowError, list_rows, quote
+from skqspr._errors import RowError, quote
 from skqspr._parallel import progress, run_tasks
 
 Batch = tuple[NDArray[np.float64], dict[int, str]]
@@ -87,11 +87,10 @@ class Descriptor(TransformerMixin, Estimator, ABC):
                 values[start : start + size] = block
                 reasons.update({start + row: why for row, why in failed.items()})
         if reasons:
-            labels = X.index if isinstance(X, pd.DataFrame | pd.Series) else None
-            message = list_rows(reasons, len(rows), labels)
+            error = RowError.about(reasons, X)
             if self.on_error == "raise":
-                raise RowError(message, reasons)
-            warnings.warn(f"{message}\nThese rows are NaN.", stacklevel=3)
+                raise error
+            warnings.warn(f"{error}\nThese rows are NaN.", stacklevel=3)
             values[list(reasons)] = np.nan
         return values
 

@@ -11,13 +11,12 @@ from scipy.sparse import csr_array
 from skqspr import chem
 from skqspr._checks import check_choice
 from skqspr._errors import quote
-from skqspr.chem._roles import elements_without_data
 
 from ._base import Batch, Descriptor
 
 
 class FormulaDescriptor(Descriptor):
-    """Base class of the descriptors that read formulas or element-to-amount mappings."""
+    """Base class of the descriptors of formulas or element-to-amount mappings."""
 
 
 class _SumOverAtoms(FormulaDescriptor):
@@ -127,7 +126,7 @@ class CompositionTransformer(FormulaDescriptor):
 
     def _describe(self, rows: list[Any]) -> Batch:
         counts, reasons = chem.count_atoms(rows)
-        for row, symbol in elements_without_data(counts).items():
+        for row, symbol in chem.elements_without_data(counts).items():
             reasons[row] = (
                 f"Cannot describe {quote(rows[row])}: there are no property data "
                 f"for {symbol}."

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import softmax
 from sklearn.base import RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -19,7 +20,6 @@ _MOST_DEVIATIONS = 5
 _ROWS_AT_FULL_EFFORT = 3000
 _LEAST_ROWS_TO_WEIGH = 50
 _ROWS_AT_ONCE = 2048
-NET = dict(hidden_layer_sizes=(128, 128, 64), batch_norm=False, learning_rate=0.01, n_nets=4, max_epochs=120, dropout=0.05)
 
 
 class ConsensusRegressor(RegressorMixin, Estimator):
@@ -57,22 +57,29 @@ class ConsensusRegressor(RegressorMixin, Estimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Weigh the members on held-back rows, then fit them on all rows."""
-        table, target = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
+        table, target = validate_data(
+            self, X, y, dtype=np.float64, ensure_min_samples=2
+        )
         target = target.astype(np.float64)
         rng = check_random_state(self.random_state)
         effort = min(1, (_ROWS_AT_FULL_EFFORT / len(table)) ** 0.5)
-        self.weights_ = np.full(3, 1 / 3)
         with progress(total=5, label="Consensus") as bar:
-            if len(table) >= _LEAST_ROWS_TO_WEIGH:
-                test, train = np.split(rng.permutation(len(table)), [len(table) // 5])
-                self._fit_members(table[train], target[train], effort, 0.25, rng)
-                errors = np.abs(self._votes(table[test]) - target[test]).mean(axis=1)
-                if errors.min() > 0:
-                    weights = (errors.min() / errors) ** 4
-                    self.weights_ = weights / weights.sum()
+            self.weights_ = self._weigh(table, target, effort, rng)
             bar.update()
             self._fit_members(table, target, effort, 1, rng)
         return self
+
+    def _weigh(
+        self, X: Array, y: Array, effort: float, rng: np.random.RandomState
+    ) -> Array:
+        if len(X) < _LEAST_ROWS_TO_WEIGH:
+            return np.full(3, 1 / 3)
+        test, train = np.split(rng.permutation(len(X)), [len(X) // 5])
+        self._fit_members(X[train], y[train], effort, 0.25, rng)
+        errors = np.abs(self._votes(X[test]) - y[test]).mean(axis=1)
+        logs = np.log(errors + np.finfo(float).tiny)
+        # A difference within the noise of so few rows does not count.
+        return softmax(-4 * np.maximum(logs - logs.min() - len(test) ** -0.5, 0))
 
     def _fit_members(
         self, X: Array, y: Array, effort: float, size: float, rng: np.random.RandomState
@@ -87,14 +94,18 @@ class ConsensusRegressor(RegressorMixin, Estimator):
         is_skewed = np.mean(standardize(y, mean, scale) ** 3) > 0.5
         self.floor_ = float(y.min() - 0.05 * scale) if is_skewed else None
         y = y if self.floor_ is None else np.sqrt(y - self.floor_)
-        self.y_mean_, self.y_scale_ = map(float, mean_and_scale(y))
+        self.y_mean_, self.y_scale_ = mean_and_scale(y)
         y = standardize(y, self.y_mean_, self.y_scale_)
 
         seeds = rng.randint(2**31, size=3).tolist()
         n_trees = max(round(160 * effort * size), 12)
         self.trees_ = TrimmedTrees(n_trees, seeds[0], self.n_jobs).fit(blended, y)
         self.networks_ = FCBNRegressor(
-            **NET | dict(n_nets=max(round(NET["n_nets"] * size),1), max_epochs=round(NET["max_epochs"] * effort)),
+            (128, 128, 64),
+            batch_norm=False,
+            learning_rate=0.01,
+            max_epochs=max(round(120 * effort), 10),
+            n_nets=round(4 * size),
             optimizer="adamw",
             alpha=0.1,
             loss="huber",

@@ -72,7 +72,9 @@ class TrimmedTrees(Estimator):
     def predict(self, X: Array) -> Array:
         means = []
         for forest, (table, base) in zip(self.forests_, self._inputs(X), strict=True):
-            votes = np.sort([t.predict(table, check_input=False) for t in forest], axis=0)
+            votes = np.sort(
+                [t.predict(table, check_input=False) for t in forest], axis=0
+            )
             cut = int(_TRIMMED * len(votes))
             means.append(base + votes[cut : len(votes) - cut].mean(axis=0))
         return np.mean(means, axis=0)

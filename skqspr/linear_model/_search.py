@@ -85,7 +85,6 @@ class Search:
             self._absorb(*explore(problem, self.pending.pop(0), self.ranking, 1))
             self.pending.sort(key=self._size, reverse=True)
         nodes, self.pending = self.pending[-n_tasks:], self.pending[:-n_tasks]
-        # dask would scatter arrays passed as arguments, and lose them with a worker.
         task = partial(explore, problem, ranking=self.ranking, budget=_TASK_WORK)
         for result in run_tasks(
             task, [(node,) for node in nodes], n_jobs, threads=True

@@ -34,8 +34,8 @@ class Tables:
             nets = np.flatnonzero(self.table_of == table)
             rows = np.tile(np.arange(end - size, end), (len(nets), 1))
             order[nets] = rng.permuted(rows, axis=1)[:, np.arange(steps * batch) % size]
-        order = order.reshape(-1, steps, batch).transpose(1, 0, 2)
-        return torch.from_numpy(np.ascontiguousarray(order)).to(self.X.device)
+        by_step = order.reshape(-1, steps, batch).transpose(1, 0, 2)
+        return torch.from_numpy(np.ascontiguousarray(by_step)).to(self.X.device)
 
     def inputs(self, rows: Tensor) -> Tensor:
         """Return the (nets, rows, features) inputs of one batch."""

@@ -186,8 +186,8 @@ class FCBNRegressor(RegressorMixin, Estimator):
             self, X, y, reset=not resumes, dtype=np.float64, ensure_min_samples=2
         )
         weight = check_weights(sample_weight, len(target))
-        if not resumes:
-            vars(self).pop("layers_", None)
+        if not resumes and hasattr(self, "layers_"):
+            del self.layers_
         rows = Rows(table, target.astype(np.float64), weight)
         if fit_together([self], [rows], [0])[0]:
             raise ValueError(

@@ -45,7 +45,9 @@ def _batches(
     alike = defaultdict(list)
     for fold, (train, _) in enumerate(splits):
         for candidate, model in enumerate(models):
-            shared = [v for k, v in model.get_params().items() if k not in _PER_NETWORK]
+            shared = model.get_params() | dict.fromkeys(_PER_NETWORK)
+            if isinstance(model.random_state, np.random.RandomState):
+                del shared["random_state"]  # Clones of one, which differ in address.
             # A callback steers a whole module, so its model trains alone.
             alone = (fold, candidate) if model.callbacks else None
             key = repr(shared), model._steps(len(train)), alone
@@ -131,6 +133,8 @@ class FCBNRegressorCV(RegressorMixin, MetaEstimatorMixin, Estimator):
         one that decides.
     n_jobs : int, default=None
         How many processes may share the modules. The scores do not depend on it.
+    random_state : int, RandomState or None, default=None
+        If given, it replaces the estimator's.
 
     Attributes
     ----------
@@ -155,6 +159,7 @@ class FCBNRegressorCV(RegressorMixin, MetaEstimatorMixin, Estimator):
         *,
         refit: bool | str = True,
         n_jobs: int | None = None,
+        random_state: Any = None,
     ) -> None:
         self.estimator = estimator
         self.param_grid = param_grid
@@ -162,6 +167,7 @@ class FCBNRegressorCV(RegressorMixin, MetaEstimatorMixin, Estimator):
         self.scoring = scoring
         self.refit = refit
         self.n_jobs = n_jobs
+        self.random_state = random_state
 
     def _scorers(self) -> tuple[dict[str, Any], str | None]:
         """Return the scorers by name, and the name of the one that decides."""
@@ -194,7 +200,10 @@ class FCBNRegressorCV(RegressorMixin, MetaEstimatorMixin, Estimator):
         weight = check_weights(sample_weight, len(table))
         rows = Rows(table, target.astype(np.float64), weight)
         candidates = list(ParameterGrid(self.param_grid))
-        models = [clone(self.estimator).set_params(**params) for params in candidates]
+        base = clone(self.estimator)
+        if self.random_state is not None:
+            base.set_params(random_state=self.random_state)
+        models = [clone(base).set_params(**params) for params in candidates]
         for model in models:
             model._check_params()
         scorers, deciding = self._scorers()

@@ -17,7 +17,7 @@ from skqspr._parallel import progress
 
 from ._batches import Tables
 from ._forward import Layer
-from ._module import AveragedNetworks, BatchedNetworks
+from ._module import AveragedNetworks
 from ._scaling import Array, Rows
 
 _HUBER_WIDTH = 0.1  # In deviations of y.
@@ -37,7 +37,7 @@ _LOSSES: dict[str, tuple[Callable[[Tensor], Tensor], Callable[[Tensor], Tensor]]
     "absolute_error": (torch.abs, torch.sign),
     "huber": (_huber, lambda r: (r / _HUBER_WIDTH).clamp_(-1, 1)),
 }
-_OPTIMIZERS = {
+_OPTIMIZERS: dict[str, tuple[Any, dict[str, Any]]] = {
     "adam": (torch.optim.Adam, {"fused": True}),
     "adamw": (torch.optim.Adam, {"fused": True}),  # The decay is applied here.
     "rmsprop": (torch.optim.RMSprop, {}),

@@ -14,9 +14,10 @@ from sklearn.utils import Tags, check_array, check_scalar, column_or_1d, get_tag
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from skqspr._base import Estimator
+from skqspr._errors import RowError
 from skqspr._parallel import progress, run_tasks
 
-from ._chunks import as_rows, by_chunks, take_rows
+from ._chunks import Answer, answer_rows, as_rows, take_rows, with_reasons
 from ._domain import ApplicabilityDomain
 from ._groups import default_groups, out_of_fold_splits
 from ._inputs import Array, Seen, element_counts, learns_nothing, look_inside
@@ -24,6 +25,11 @@ from ._inputs import Array, Seen, element_counts, learns_nothing, look_inside
 # The error model is noisy, so its estimate is drawn towards the typical error.
 _SHRINKAGE = 0.15
 _MOST_WIDENING = 3
+UNREADABLE = {
+    **dict.fromkeys(["prediction", "lower", "upper"], np.nan),
+    "in_domain": False,
+    "reason": "",
+}
 
 
 def _held_out(model: Any, X: Any, y: Array, train: Array, test: Array) -> Array:
@@ -46,7 +52,7 @@ class AssessedRegressor(RegressorMixin, MetaEstimatorMixin, Estimator):
     level : float, default=0.9
         The share of rows like the training rows whose interval should hold the truth.
     cv : int or splitter, default=5
-        A number of shuffled folds of whole groups, or folds that hold each row out once.
+        A number of shuffled folds of groups, or folds that hold each row out once.
     random_state : int, RandomState or None, default=None
     error_model : regressor, default=None
         What learns the errors' sizes; extra trees by default.
@@ -60,6 +66,10 @@ class AssessedRegressor(RegressorMixin, MetaEstimatorMixin, Estimator):
         The model, fitted on all rows.
     out_of_fold_ : ndarray of shape (n_samples,)
         Each training row's prediction while its group was held out.
+    error_sizes_ : ndarray of shape (n_samples,)
+        The size expected of that prediction's error, also while held out.
+    quantile_ : float
+        Half an interval, in units of that size.
     domain_ : ApplicabilityDomain
 
     Examples
@@ -72,7 +82,7 @@ class AssessedRegressor(RegressorMixin, MetaEstimatorMixin, Estimator):
     >>> model = AssessedRegressor(model, random_state=0)
     >>> model = model.fit(*load_inorganic("boiling_point", return_X_y=True))
     >>> model.assess(["KCl", "EsCl3", "kcl"])[["in_domain", "reason"]].values.tolist()
-    [[True, ''], [False, 'Es is unseen in training...'], [False, "Cannot read 'kcl'..."]]
+    [[True, ''], [False, 'Es is unseen...'], [False, "Cannot read 'kcl'..."]]
     """
 
     def __init__(
@@ -107,7 +117,7 @@ class AssessedRegressor(RegressorMixin, MetaEstimatorMixin, Estimator):
         if n_groups < needed:
             raise ValueError(
                 f"Too few rows for level={self.level}: it needs at least {needed} "
-                f"different compounds or groups, not {n_groups} (n_samples={n_groups}). "
+                f"different compounds or groups, and n_samples={n_groups}. "
                 "Add rows or lower the level."
             )
 
@@ -119,10 +129,7 @@ class AssessedRegressor(RegressorMixin, MetaEstimatorMixin, Estimator):
         target = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
         target = column_or_1d(target, warn=True)
         check_consistent_length(X, target, groups)
-        labels = default_groups(self.estimator, X) if groups is None else groups
-        labels = pd.factorize(np.asarray(labels), use_na_sentinel=False)[0]
-        self._check_enough(labels.max() + 1)
-        splits = out_of_fold_splits(self.cv, labels, self.random_state, target)
+        self._check_enough(len(target))
 
         self.estimator_ = model = clone(self.estimator)
         table = X
@@ -130,6 +137,11 @@ class AssessedRegressor(RegressorMixin, MetaEstimatorMixin, Estimator):
             table, model = model[0].fit_transform(X, target), model[1:]
         model.fit(table, target)
         self._keep_fitted(model)
+
+        labels = default_groups(self.estimator, X) if groups is None else groups
+        labels = pd.factorize(np.asarray(labels), use_na_sentinel=False)[0]
+        self._check_enough(labels.max() + 1)
+        splits = out_of_fold_splits(self.cv, labels, self.random_state, target)
         held_out = np.empty((len(target), 2))
         tasks = [(model, table, target, *split) for split in splits]
         results = run_tasks(_held_out, tasks, self.n_jobs)
@@ -166,13 +178,14 @@ class AssessedRegressor(RegressorMixin, MetaEstimatorMixin, Estimator):
         signs = self._signs(seen, self.domain_.standardize(seen.features), distances)
         self.typical_error_ = max(float(errors.mean()), np.finfo(float).tiny)
         roots = np.sqrt(errors / self.typical_error_)  # Tames the few huge errors.
-        ratios = np.empty(len(errors))
+        self.error_sizes_ = np.empty(len(errors))
         for train, test in splits:
             self.error_model_ = clone(learner).fit(signs[train], roots[train])
-            ratios[test] = errors[test] / self._error_size(signs[test], distances[test])
+            self.error_sizes_[test] = self._error_size(signs[test], distances[test])
         self.error_model_ = clone(learner).fit(signs, roots)
+        self.domain_.limit_errors(self.error_sizes_)
         rank = math.ceil(round((len(errors) + 1) * self.level, 9))
-        self.quantile_ = float(np.sort(ratios)[rank - 1])
+        self.quantile_ = float(np.sort(errors / self.error_sizes_)[rank - 1])
 
     def _signs(self, seen: Seen, rows: Array, distances: Array) -> Array:
         """Return what the error model goes by."""
@@ -188,7 +201,7 @@ class AssessedRegressor(RegressorMixin, MetaEstimatorMixin, Estimator):
         rows = self.domain_.standardize(seen.features)
         distances = self.domain_.distances(rows)
         size = self._error_size(self._signs(seen, rows, distances), distances)
-        reasons = self.domain_.reasons(distances, counts)
+        reasons = self.domain_.reasons(distances, size, counts)
         return pd.DataFrame(
             {
                 "prediction": seen.prediction,
@@ -206,17 +219,23 @@ class AssessedRegressor(RegressorMixin, MetaEstimatorMixin, Estimator):
     def _predict(self, X: Any) -> pd.DataFrame:
         return pd.DataFrame({"prediction": np.ravel(self.estimator_.predict(X))})
 
+    def _answer(
+        self, answer: Answer, X: Any, columns: dict[str, Any]
+    ) -> tuple[pd.DataFrame, dict[int, str]]:
+        check_is_fitted(self, "quantile_")
+        return answer_rows(answer, X, columns, self.n_jobs)
+
     def predict(self, X: Any) -> Array:
         """Return the model's predictions. An unreadable row is an error."""
-        check_is_fitted(self, "quantile_")
-        table, _ = by_chunks(self._predict, X, ["prediction"], self.n_jobs)
-        return table["prediction"].to_numpy(float, copy=True)
+        table, failed = self._answer(self._predict, X, {"prediction": np.nan})
+        RowError.check(failed, X)
+        return table["prediction"].to_numpy(copy=True)
 
     def predict_interval(self, X: Any) -> Array:
         """Return the lower and upper ends, with shape (n_samples, 2)."""
-        check_is_fitted(self, "quantile_")
-        table, _ = by_chunks(self._assess, X, ["lower", "upper"], self.n_jobs)
-        return table.to_numpy(float, copy=True)
+        table, failed = self._answer(self._assess, X, UNREADABLE)
+        RowError.check(failed, X)
+        return table[["lower", "upper"]].to_numpy(copy=True)
 
     def assess(self, X: Any) -> pd.DataFrame:
         """Return `prediction`, `lower`, `upper`, `in_domain` and `reason` for each row.
@@ -224,10 +243,8 @@ class AssessedRegressor(RegressorMixin, MetaEstimatorMixin, Estimator):
         `reason` is empty inside the domain. An unreadable row keeps its place, with
         NaN values and its error as the reason. The index is that of `X`.
         """
-        check_is_fitted(self, "quantile_")
-        columns = ["prediction", "lower", "upper", "in_domain", "reason"]
-        table, failed = by_chunks(self._assess, X, columns, self.n_jobs, strict=False)
-        return fill_unreadable(table, failed)
+        table, failed = self._answer(self._assess, X, UNREADABLE)
+        return with_reasons(table, "reason", failed)
 
     @property
     def n_features_in_(self) -> int:
@@ -242,11 +259,3 @@ class AssessedRegressor(RegressorMixin, MetaEstimatorMixin, Estimator):
         tags.input_tags = get_tags(self.estimator).input_tags
         tags.input_tags.sparse = False
         return tags
-
-
-def fill_unreadable(table: pd.DataFrame, failed: dict[int, str]) -> pd.DataFrame:
-    """Give the unreadable rows of an assessment their reasons."""
-    reasons = table["reason"].to_numpy(object, copy=True)
-    reasons[list(failed)] = list(failed.values())
-    values = table[["prediction", "lower", "upper"]].astype(float)
-    return values.assign(in_domain=reasons == "", reason=reasons)

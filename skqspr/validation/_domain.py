@@ -16,15 +16,17 @@ Array = NDArray[Any]
 
 _NEIGHBOURS = 3
 _MOST_REFERENCES = 4000
-_SHARE_NEAR = 0.96
-# An element is rare in fewer compounds than this, unless that rules out too many.
-_RARE_BELOW, _MOST_RARE_ROWS = 3, 0.07
+# An element is rare in fewer than 3, or else 2, compounds, unless that rules out more
+# than this share of the training rows.
+_RARE_BELOW = {3: 0.05, 2: 0.10, 1: 1.0}
+# The limits of distance and of expected error divide what is left of this share.
+_SHARE_OUTSIDE, _TAILS = 0.11, (0.01, 0.025)
 _LEAST_ORGANIC_SHARE = 0.05
 _ORGANIC_ELEMENTS = ["H", "C", "N", "O", "F", "P", "S", "Cl", "Br", "I"]
 
 
 def _looks_organic(counts: csr_array) -> Array:
-    """Mark rows with carbon and hydrogen, no other kind of element, and no carbonate."""
+    """Mark rows of carbon, hydrogen and their usual partners, but not carbonates."""
     usual = counts[:, [chem.SYMBOLS.index(s) for s in _ORGANIC_ELEMENTS]].toarray()
     hydrogen, carbon, _, oxygen = usual.T[:4]
     has_no_other = (usual > 0).sum(axis=1) == np.diff(counts.indptr)
@@ -48,10 +50,10 @@ def _distances(rows: Array, references: Array, neighbours: int) -> Array:
 
 
 class ApplicabilityDomain(Estimator):
-    """Judge rows by their distance from the training rows and by their elements.
+    """Judge rows by their elements, distance from training and expected error.
 
-    `AssessedRegressor` fits one as its `domain_`. The distance limit is the one that
-    96% of training rows keep while they are held out.
+    `AssessedRegressor` fits one as its `domain_`. Its limits are set so that about
+    nine training rows in ten, or more, are inside while they are held out.
 
     Parameters
     ----------
@@ -95,34 +97,35 @@ class ApplicabilityDomain(Estimator):
             self.references_ = self._references(rows[train])
             self.held_out_distances_[test] = self.distances(rows[test])
         self.references_ = self._references(rows)
-        self.limit_ = max(
-            float(np.quantile(self.held_out_distances_, _SHARE_NEAR)), 1e-3
-        )
-        self.element_compounds_ = None
+        self.element_compounds_, rare = None, 0.0
         if counts is not None:
-            self._count_elements(counts, np.unique(groups, return_inverse=True)[1])
+            rare = self._count_elements(
+                counts, np.unique(groups, return_inverse=True)[1]
+            )
+        self.tail_ = float(np.clip((_SHARE_OUTSIDE - rare) / 2, *_TAILS))
+        limit = np.quantile(self.held_out_distances_, 1 - self.tail_)
+        self.limit_ = max(float(limit), 1e-3)
         return self
 
-    def _count_elements(self, counts: csr_array, groups: Array) -> None:
-        pairs = np.unique(
-            [groups.repeat(np.diff(counts.indptr)), counts.indices], axis=1
+    def _count_elements(self, counts: csr_array, groups: Array) -> float:
+        """Learn which elements are rare, and return the share of rows with one."""
+        entries = [groups.repeat(np.diff(counts.indptr)), counts.indices]
+        compounds = np.bincount(
+            np.unique(entries, axis=1)[1], minlength=counts.shape[1]
         )
-        self.element_compounds_ = np.bincount(pairs[1], minlength=counts.shape[1])
-        # How many other groups hold each row's rarest element.
-        others = (
-            np.minimum.reduceat(
-                self.element_compounds_[counts.indices], counts.indptr[:-1]
-            )
-            - 1
+        # A row's own group does not count, as it would not for a new compound.
+        others = np.minimum.reduceat(compounds[counts.indices], counts.indptr[:-1]) - 1
+        self.element_compounds_ = compounds
+        self.rare_below_ = next(
+            n for n, most in _RARE_BELOW.items() if (others < n).mean() <= most
         )
-        self.rare_below_ = int(
-            np.clip(
-                np.quantile(others, _MOST_RARE_ROWS, method="lower"), 2, _RARE_BELOW
-            )
-        )
-        self.covers_organic_ = bool(
-            _looks_organic(counts).mean() >= _LEAST_ORGANIC_SHARE
-        )
+        self.covers_organic_ = _looks_organic(counts).mean() >= _LEAST_ORGANIC_SHARE
+        return float((others < self.rare_below_).mean())
+
+    def limit_errors(self, held_out_sizes: Array) -> None:
+        """Learn how large an expected error is still usual."""
+        tail, median = np.quantile(held_out_sizes, [1 - self.tail_, 0.5])
+        self.error_limit_ = float(max(tail, 2 * median))
 
     def standardize(self, X: Array) -> Array:
         """Scale features as in training. A missing value counts as the mean."""
@@ -133,7 +136,9 @@ class ApplicabilityDomain(Estimator):
         """Return how far standardized rows lie from the training rows."""
         return _distances(rows, self.references_, 1 if self.summarize else _NEIGHBOURS)
 
-    def reasons(self, distances: Array, counts: csr_array | None) -> Array:
+    def reasons(
+        self, distances: Array, error_sizes: Array, counts: csr_array | None
+    ) -> Array:
         """Say in words why each row is outside the domain, or "" if it is inside."""
         reasons = np.full(len(distances), "", dtype=object)
         if counts is not None and self.element_compounds_ is not None:
@@ -142,7 +147,7 @@ class ApplicabilityDomain(Estimator):
             for element in np.unique(counts.indices[is_rare]):
                 symbol, seen = chem.SYMBOLS[element], self.element_compounds_[element]
                 reasons[row_of[counts.indices == element]] += (
-                    f"{symbol} is rare in training ({seen} compound{'s' * int(seen > 1)}); "
+                    f"{symbol} is rare in training (compounds: {seen}); "
                     if seen
                     else f"{symbol} is unseen in training; "
                 )
@@ -153,6 +158,7 @@ class ApplicabilityDomain(Estimator):
         for row in np.flatnonzero(distances > self.limit_):
             times = distances[row] / self.limit_
             reasons[row] += (
-                f"far from the training set ({times:.2f} times the distance limit)"
+                f"far from the training set ({times:.2f} times the distance limit); "
             )
+        reasons[error_sizes > self.error_limit_] += "the model is unusually unsure"
         return np.array([reason.removesuffix("; ") for reason in reasons], dtype=object)

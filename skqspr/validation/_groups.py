@@ -1,6 +1,5 @@
 """Keeping copies of one compound in one fold."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,6 @@ from sklearn.model_selection import GroupKFold, check_cv
 
 from skqspr import chem
 from skqspr._checks import check_choice
-from skqspr.chem._counts import as_mappings
 from skqspr._errors import RowError
 from skqspr.descriptors import as_column
 
@@ -22,7 +20,7 @@ def _formula_keys(rows: list[Any]) -> list[str]:
     RowError.check(reasons, rows)
     return [
         chem.format_formula(dict(sorted(chem.without_water(row).items())))
-        for row in as_mappings(counts)
+        for row in chem.as_mappings(counts)
     ]
 
 
@@ -49,7 +47,7 @@ def compound_groups(X: Any, kind: str) -> NDArray[np.intp]:
         else:
             keys = read_each_molecule(chem.molecule_key, rows)
     except RowError as error:
-        RowError.check(error.reasons, X)  # Again, with the labels of X.
+        raise RowError.about(error.reasons, X) from None  # With the labels of X.
     return pd.factorize(np.array(keys, dtype=object))[0]
 
 
@@ -70,7 +68,7 @@ def out_of_fold_splits(
     used as scikit-learn would use it.
     """
     groups = np.asarray(groups)
-    if isinstance(cv, Integral):
+    if isinstance(cv, int | np.integer):
         if (n_groups := len(np.unique(groups))) < cv:
             raise ValueError(
                 f"{cv}-fold cross-validation needs at least {cv} different compounds "

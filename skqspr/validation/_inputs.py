@@ -70,6 +70,20 @@ def structure_column(estimator: Any, X: Any) -> tuple[str, list[Any]] | None:
     return next(filter(None, (structure_column(p, X) for p in _parts(estimator))), None)
 
 
+def input_columns(estimator: Any) -> list[Any]:
+    """Return the columns that a model selects by name, with the structures first."""
+    if not isinstance(estimator, ColumnTransformer):
+        return next(filter(None, map(input_columns, _parts(estimator))), [])
+    parts = sorted(estimator.transformers, key=lambda part: not structure_kind(part[1]))
+    names = [
+        name
+        for _, step, columns in parts
+        for name in np.array(columns, dtype=object, ndmin=1)
+        if step != "drop" and isinstance(name, str)
+    ]
+    return list(dict.fromkeys(names))
+
+
 def read_each_molecule(function: Any, rows: list[Any]) -> list[Any]:
     """Apply a function to molecules, and report all that cannot be read."""
     results, reasons = [], {}

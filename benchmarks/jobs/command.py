@@ -1,0 +1,74 @@
+"""The subcommands, each as a whole process from file to file."""
+
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks import inputs
+from benchmarks.job import Job
+
+FOLDER = TemporaryDirectory()
+MAGPIE_SCRIPT = """
+import sys, pandas
+from benchmarks import peers
+table = pandas.read_csv(sys.argv[1])
+table.join(pandas.DataFrame(peers.magpie(table["formula"]))).to_csv(sys.argv[2])
+"""
+
+
+def python(*arguments):
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+
+
+def table(n):
+    path = Path(FOLDER.name, "table.csv")
+    values = [sum(map(ord, text)) for text in inputs.formulas(n)]
+    rows = map("{},{}\n".format, inputs.formulas(n), values)
+    path.write_text("formula,value\n" + "".join(rows))
+    return path
+
+
+def on_file(command, path, *more):
+    python("-m", "skqspr", command, *more, path, "-o", path.with_name("out.csv"))
+
+
+def magpie_script(path):
+    python("-c", MAGPIE_SCRIPT, path, path.with_name("out.csv"))
+
+
+magpie = {"peer": magpie_script, "peer_name": "a Magpie script", "peer_rows": 10_000}
+JOBS = [
+    Job(
+        "skqspr predict NaCl",
+        lambda n: None,
+        lambda _: python("-m", "skqspr", "predict", "NaCl"),
+        usual=1,
+        sizes=(1,),
+        peer=lambda _: python("-c", "import pandas, sklearn.pipeline"),
+        peer_name="importing pandas and scikit-learn",
+        target=1 / 1.5,
+    ),
+    Job(
+        "skqspr predict -i",
+        table,
+        lambda path: on_file("predict", path, "-i"),
+        usual=100_000,
+        sizes=(100, 100_000, 1_000_000),
+        **magpie,
+    ),
+    Job(
+        "skqspr describe",
+        table,
+        lambda path: on_file("describe", path, "-i"),
+        usual=10_000,
+        **magpie,
+    ),
+    Job(
+        "skqspr fit",
+        table,
+        lambda path: on_file("fit", path, "--target", "value"),
+        usual=500,
+        sizes=(100, 500, 5000),
+    ),
+]

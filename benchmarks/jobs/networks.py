@@ -1,0 +1,107 @@
+"""The FC+BatchNorm network, its grid search and the estimators around it."""
+
+from functools import partial
+
+import skqspr
+from benchmarks import inputs, peers
+from benchmarks.job import Job
+
+EPOCHS = 30
+ALPHAS, DROPOUTS, RATES = [0.001, 0.1], [0.01, 0.1, 0.3], [0.001, 0.003]
+
+
+def network(n_nets=1, epochs=EPOCHS):
+    return skqspr.FCBNRegressor(
+        (97, 24),
+        "relu",
+        dropout=0.03,
+        max_epochs=epochs,
+        batch_size=32,
+        n_nets=n_nets,
+        random_state=0,
+    )
+
+
+def plain_fits(n_nets, data):
+    for _ in range(n_nets):
+        peers.plain_skorch(118, epochs=EPOCHS).fit(data[0], data[1][:, None])
+
+
+def sweep(data, n_jobs=None):
+    grid = {"alpha": ALPHAS, "dropout": DROPOUTS, "learning_rate": RATES}
+    skqspr.FCBNRegressorCV(network(), grid, refit=False, n_jobs=n_jobs).fit(*data)
+
+
+def plain_sweep(data):
+    from sklearn.model_selection import GridSearchCV
+
+    grid = {"optimizer__weight_decay": ALPHAS, "module__dropout": DROPOUTS, "lr": RATES}
+    search = GridSearchCV(peers.plain_skorch(118, epochs=EPOCHS), grid, refit=False)
+    search.fit(data[0], data[1][:, None])
+
+
+def plain_consensus(data):
+    """As many trees and networks, and support vectors, from the libraries alone."""
+    from sklearn.metrics.pairwise import laplacian_kernel
+    from sklearn.svm import SVR
+
+    X, y = data
+    peers.extra_trees().set_params(n_estimators=160, max_features=0.25).fit(X, y)
+    SVR(kernel=laplacian_kernel, C=4, epsilon=0.02).fit(X, y)
+    for _ in range(4):
+        net = peers.plain_skorch(X.shape[1], (128, 128, 64), epochs=120)
+        net.set_params(batch_size=max(len(y) // 12, 32)).fit(X, y[:, None])
+
+
+def assess(data):
+    from sklearn.linear_model import Ridge
+    from sklearn.pipeline import make_pipeline
+
+    model = make_pipeline(skqspr.CompositionTransformer(), Ridge())
+    skqspr.AssessedRegressor(model, random_state=0).fit(*data).assess(data[0])
+
+
+JOBS = [
+    *[
+        Job(
+            f"FCBNRegressor, {name}",
+            inputs.table,
+            lambda data, n=n_nets: network(n).fit(*data),
+            usual=534,
+            sizes=(100, 534, 5340),
+            peer=partial(plain_fits, n_nets),
+            peer_name="plain skorch",
+            peer_rows=534,
+            target=target,
+        )
+        for name, n_nets, target in [("one network", 1, 2.5), ("16 networks", 16, 8)]
+    ],
+    Job(
+        "FCBNRegressorCV, 12 × 5",
+        inputs.table,
+        sweep,
+        usual=534,
+        sizes=(100, 534, 5340),
+        peer=plain_sweep,
+        peer_name="GridSearchCV, plain skorch",
+        peer_rows=534,
+        target=12,
+    ),
+    Job(
+        "ConsensusRegressor",
+        partial(inputs.table, width=226),
+        lambda data: skqspr.ConsensusRegressor(0).fit(*data),
+        usual=1500,
+        sizes=(100, 1500, 15_000),
+        peer=plain_consensus,
+        peer_name="scikit-learn, plain skorch",
+        peer_rows=1500,
+    ),
+    Job(
+        "AssessedRegressor of a ridge",
+        inputs.labelled_formulas,
+        assess,
+        usual=1500,
+        sizes=(100, 1500, 15_000),
+    ),
+]

@@ -1,0 +1,217 @@
+"""The command's options and exit statuses. Its work is imported only when needed."""
+
+import signal
+import sys
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ._choices import DESCRIPTORS, ENDPOINTS, METHODS
+from ._table import KINDS, UserError
+
+_INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+_OUTPUT = click.Path(dir_okay=False, path_type=Path)
+
+
+def _warn(message: Warning | str, *details: Any, **more: Any) -> None:
+    click.echo(f"Warning: {message}", err=True)
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        # As an exception, a request to stop removes the unfinished output.
+        before = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = _warn
+                return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted; no file was written.", err=True)
+            sys.exit(130)
+        except BrokenPipeError:
+            raise  # click ends quietly.
+        except OSError as error:
+            place = f": {error.filename}" if error.filename else ""
+            raise UserError(f"{error.strerror or error}{place}") from None
+        finally:
+            signal.signal(signal.SIGTERM, before)
+
+
+def _check_jobs(ctx: click.Context, param: click.Parameter, jobs: int) -> int:
+    if jobs == 0:
+        raise click.BadParameter("give 1 or more, or -1 for all cores.")
+    return jobs
+
+
+def _options(*options: Callable[..., Any]) -> Callable[..., Any]:
+    def apply(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+_table_options = _options(
+    click.option("--column", help="The structures' heading, if not formula or SMILES."),
+    click.option(
+        "--kind",
+        type=click.Choice(KINDS, case_sensitive=False),
+        help="What the structures are.",
+    ),
+    click.option("--sheet", help="The sheet, in a workbook that has several."),
+    click.option("--encoding", default="utf-8", help="The encoding of a text file."),
+    click.option(
+        "-j",
+        "--jobs",
+        default=1,
+        callback=_check_jobs,
+        help="How many cores to use; -1 for all.",
+    ),
+)
+_row_options = _options(
+    click.argument("structures", nargs=-1),
+    click.option(
+        "-i",
+        "--input",
+        "path",
+        type=_INPUT,
+        help="A .csv, .tsv, .xlsx, .sdf or .smi file; - for standard input.",
+    ),
+    click.option(
+        "-o",
+        "--output",
+        type=_OUTPUT,
+        help="A .csv, .tsv or .xlsx file. Without it, a terminal gets a table and a "
+        "pipe gets CSV.",
+    ),
+)
+_decimal_option = click.option(
+    "--decimal",
+    type=click.Choice([".", ","]),
+    help="The decimal mark, where the numbers do not show it.",
+)
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(package_name="skqspr", prog_name="skqspr")
+def main() -> None:
+    """Predict physical properties from a chemical formula or a SMILES string.
+
+    \b
+    Examples:
+      skqspr predict NaCl "CuSO4·5H2O"
+      skqspr fit table.csv --target mp -o model.joblib
+      skqspr describe -i compounds.csv -o features.csv
+
+    The exit status is 0 if every row has an answer, 1 if some rows could not be read,
+    and 2 if nothing was done.
+    """
+
+
+@main.command()
+@_row_options
+@click.option(
+    "--model",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A stored model to use. Opening it runs code: use only files you trust.",
+)
+@_table_options
+@_decimal_option
+def predict(output: Path | None, model: Path | None, jobs: int, **source: Any) -> None:
+    """Predict properties, each with an interval and a domain check.
+
+    The built-in models give the boiling point, melting point, water solubility and
+    pyrolysis point of inorganic compounds.
+
+    \b
+    Examples:
+      skqspr predict NaCl "CuSO4·5H2O"
+      skqspr predict -i compounds.xlsx -o out.csv
+      skqspr predict -i new.csv --model model.joblib
+    """
+    from . import _predict, _run
+
+    _predict.predict(_run.Source(**source), output, model, jobs)
+
+
+@main.command()
+@click.argument("path", metavar="TABLE", type=_INPUT)
+@click.option("--target", required=True, help="The column to learn.")
+@click.option("-o", "--output", type=_OUTPUT, help="Where to store the model.")
+@click.option("--report", type=_OUTPUT, help="Where to write an HTML report.")
+@click.option("--features", default="", help="Measured columns to use too, as in Tb,d.")
+@click.option(
+    "--method",
+    type=click.Choice(list(METHODS)),
+    default="consensus",
+    help="Our most accurate model, Shin's network for formulas, or Pogliani's "
+    "equation or networks for SMILES.",
+)
+@click.option(
+    "--endpoint",
+    type=click.Choice(ENDPOINTS),
+    default=ENDPOINTS[0],
+    help="Whose published settings electron-config takes.",
+)
+@click.option("--terms", type=click.IntRange(1), help="The number of terms to select.")
+@click.option("--unit", default="", help="The target's unit, to show with results.")
+@click.option(
+    "--level",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    default=0.9,
+    help="The intervals' coverage.",
+)
+@click.option(
+    "--folds", type=click.IntRange(2), default=5, help="For cross-validation."
+)
+@click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For folds and models."
+)
+@click.option("--skip-bad", is_flag=True, help="List bad rows and go on without them.")
+@_table_options
+@_decimal_option
+def fit(output: Path | None, report: Path | None, jobs: int, **options: Any) -> None:
+    """Cross-validate a model on your table, and store it.
+
+    \b
+    Examples:
+      skqspr fit salts.csv --target mp -o model.joblib --report report.html
+      skqspr fit solvents.xlsx --target FP --features Tb,d --method equation
+    """
+    from . import _fit, _run
+
+    options["features"] = [n for n in options["features"].split(",") if n.strip()]
+    recipe = {name: options.pop(name) for name in _fit.Recipe.__annotations__}
+    _fit.fit(_run.Source(**options), _fit.Recipe(**recipe), output, report, jobs)
+
+
+@main.command()
+@_row_options
+@click.option(
+    "-d",
+    "--descriptor",
+    type=click.Choice(list(DESCRIPTORS)),
+    help="The first three are for formulas, the rest for SMILES. By default, "
+    "composition or rdkit.",
+)
+@_table_options
+def describe(
+    output: Path | None, descriptor: str | None, jobs: int, **source: Any
+) -> None:
+    """Add columns of descriptors to a table.
+
+    \b
+    Examples:
+      skqspr describe -i compounds.csv -o features.csv
+      skqspr describe --kind smiles -d connectivity CCO c1ccccc1
+    """
+    from . import _describe, _run
+
+    _describe.describe(_run.Source(**source), output, descriptor, jobs)

@@ -1,0 +1,116 @@
+"""Writing the user's columns and ours to a file, a pipe or a terminal."""
+
+import csv
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import Any, TextIO
+
+import pandas as pd
+
+from skqspr._files import atomic_path
+
+from ._table import Table, UserError, fold
+
+_SEPARATORS = {".csv": ",", "": ",", ".tsv": "\t", ".txt": "\t"}
+# What a spreadsheet would calculate. A lone sign or a number with a unit is safe.
+_is_active = re.compile(
+    r"[\t\r]|\s*(?:[=@]|[-+](?![-+]*\Z|[0-9.,' ]+(?:[eE][-+]?[0-9]+)?[ °%\w]*\Z))"
+).match
+
+
+def inert(cell: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
+    return f"'{cell}" if isinstance(cell, str) and _is_active(cell) else cell
+
+
+def check_distinct(
+    outputs: Iterable[Path | None], inputs: Iterable[Path | None]
+) -> None:
+    """Refuse to write over an input, or twice to one place."""
+    taken = [Path("/dev/stdin") if str(p) == "-" else p for p in inputs if p]
+    for path in filter(None, outputs):
+        for other in taken:
+            is_one_file = path.is_file() and other.exists() and path.samefile(other)
+            if is_one_file or path.resolve() == other.resolve():
+                raise UserError(
+                    f"Writing {path} would overwrite another file of this run, "
+                    f"{other}. Choose another name."
+                )
+        taken.append(path)
+
+
+def _new_names(header: Sequence[str], names: Iterable[str]) -> list[str]:
+    taken, new = set(map(fold, header)), []
+    for name in names:
+        while fold(name) in taken:
+            name = f"skqspr_{name}"
+        new.append(name)
+    return new
+
+
+def _rows(
+    table: Table, blocks: Iterable[pd.DataFrame], text: Callable[[Any], Any]
+) -> Iterator[Sequence[Any]]:
+    """Yield the header, then each input row with its results."""
+    start = 0
+    for number, block in enumerate(blocks):
+        if not number:
+            yield list(
+                map(text, table.header + _new_names(table.header, block.columns))
+            )
+        rows = slice(start, start := start + len(block))
+        columns = [list(map(text, column[rows])) for column in table.columns]
+        for _, column in block.items():
+            cells = column.to_numpy(object, na_value=None).tolist()
+            columns.append(
+                cells if column.dtype.kind in "fb" else list(map(text, cells))
+            )
+        yield from zip(*columns, strict=True)
+
+
+def _write_csv(file: TextIO, rows: Iterable[Sequence[Any]], separator: str) -> None:
+    csv.writer(file, delimiter=separator).writerows(rows)
+
+
+Show = Callable[[Table, pd.DataFrame], None]
+Write = Callable[[Table, Iterable[pd.DataFrame]], None]
+
+
+@contextmanager
+def open_output(path: Path | None, show: Show) -> Iterator[Write]:
+    """Claim the output now, and yield a function that writes a table's results."""
+    if path is None or str(path) == "-":
+
+        def to_stream(table: Table, blocks: Iterable[pd.DataFrame]) -> None:
+            if sys.stdout.isatty():
+                show(table, pd.concat(blocks, ignore_index=True))
+                return
+            sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+            _write_csv(sys.stdout, _rows(table, blocks, inert), ",")
+            sys.stdout.flush()
+
+        yield to_stream
+        return
+    suffix = path.suffix.lower()
+    if suffix not in chain(_SEPARATORS, [".xlsx"]):
+        raise UserError(f"Cannot write a {suffix} file; use .csv, .tsv or .xlsx.")
+    with atomic_path(path) as temporary:
+
+        def to_file(table: Table, blocks: Iterable[pd.DataFrame]) -> None:
+            if suffix == ".xlsx":
+                from ._workbook import check_fits_workbook, write_workbook
+
+                check_fits_workbook(table)
+                return write_workbook(
+                    temporary, _rows(table, blocks, lambda cell: cell)
+                )
+            with temporary.open("w", encoding="utf-8", newline="") as file:
+                return _write_csv(
+                    file, _rows(table, blocks, inert), _SEPARATORS[suffix]
+                )
+
+        yield to_file

@@ -1,0 +1,224 @@
+import json
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from skqspr import FormulaError, parse_formula
+from skqspr.chem import SYMBOLS, count_atoms, without_water
+from skqspr.chem._notation import is_plain, to_plain
+
+CASES = json.loads((Path(__file__).parent / "data/formulas.json").read_text("utf-8"))
+
+# The usual way to write a formula, and other ways that mean the same.
+SAME = {
+    "CuSO4(H2O)5": [
+        "CuSO4・5H2O",
+        "CuSO4×5H2O",
+        "CuSO4 . 5 H2O",
+        "CuSO4. 5H2O",
+        "CuSO4.5 H2O",
+        "CuSO4.5(H2O)",
+        "CuSO4·(5H2O)",
+        "CuSO4·5(H2O)",
+        "CuSO4.5D2O",
+        "CuSO4.5H2O(s)",
+        "CuSO₄.5H₂O",
+        "ＣｕＳＯ４．５Ｈ２Ｏ",
+        r"$\mathrm{CuSO_4 \cdot 5H_2O}$",
+        r"\ce{CuSO4*5H2O}",
+        "CuSO<SUB>4</SUB>&middot;5H<sub>2</sub>O",
+        "Cu(II)SO4·5H2O",
+    ],
+    "CaSO4(H2O)0.5": ["CaSO4.½H2O", "CaSO4.1/2H2O", "CaSO4·(1/2)H2O", "CaSO4·.5H2O"],
+    "K2CO3(H2O)1.5": ["K2CO3.1.5H2O", "K2CO3·1 ½H2O", "K2CO3·1 1/2H2O", "K2CO3·³⁄₂H2O"],
+    "KMgCl3(H2O)6": ["KCl.MgCl2.6H2O", "KCl·MgCl2.6H2O"],
+    "Ca6Si2O10": ["(3CaO·SiO2)2", "2(3CaO·SiO2)", "6CaO*2SiO2"],
+    "Fe2O3": [
+        "Fe 2 O 3",
+        "Fe2(III)O3",
+        "Fe(iii)2O3",
+        "Fe (III)2O3",
+        "Fe[III]2O3",
+        "Fe(Ⅲ)2O3",
+        "Fe<sup>III</sup><sub>2</sub>O<sub>3</sub>",
+        "γ–Fe2O3",
+        "Alpha-Fe2O3",
+        r"$\alpha$-Fe$_2$O$_3$",
+        "[57Fe]2O3",
+        "^{57}Fe_2O_3",
+        "Fe~2~O~3~",
+    ],
+    "Cu2O": ["Cu(I)2O", "Cu2.0O1.0", "Cu2e0O"],
+    "V2O5": ["V(V)2O5"],
+    "NH3": [r"\mathrm{NH}_3", "ND3", "¹⁵NH₃"],
+    "HBr": ["DBr", "TBr"],
+    "CHCl3": ["CDCl3"],
+    "BN": ["h-BN", "c-BN"],
+    "H4O2": ["2H2O"],
+    "NaTcO4": ["Na[99mTc]O4"],
+    "Ce0.5Zr0.5O1.95": ["(CeO1.9)0.5(ZrO2)0.5"],
+}
+REFUSED = {
+    "CoCl2.6NH3": "middle dot",
+    "MgCl2.2KCl": "middle dot",
+    "Cu(OH)2.2CuCO3": "middle dot",
+    "3CaO.2SiO2": "middle dot",
+    "CuSO4 5H2O": "after a space",
+    "CuSO₄5H₂O": "subscript touches",
+    "CuSO4(5H2O)": "out of place",
+    "CuSO4·5H20": "letter O",
+    "CuSO4·": "out of place",
+    "La0·7Sr0·3MnO3": "raised dot",
+    "Na0H": "letter O",
+    "Al203": "letter O",
+    "Fe304(s)": "letter O",
+    "H²O": "superscript",
+    "CO²": "superscript",
+    "13CO2": "mass number",
+    "6LiF": "mass number",
+    "63Sn37Pb": "percentage",
+    "Al 6061": "after a space",
+    "Fe(III)": "ion",
+    "Pb(I)2": "oxidation state",
+    "FeIII2O3": "oxidation state",
+    "Na⁺": "charge",
+    "Fe(3+)": "charge",
+    "0.7BiFeO3-0.3BaTiO3": "dot",
+    "FexO": "variable",
+    "AlxGa1-xAs": "variable",
+    "C1CCCCC1": "SMILES",
+    "CC(C)O": "SMILES",
+    "c1ccccc1": "SMILES",
+    "NaOAc": "abbreviation",
+    "AcOH": "abbreviation",
+    "Me4Si": "abbreviation",
+    "TNT": "acronym",
+    "KDP": "acronym",
+    "PB(NO3)2": "Pb\\(NO3\\)2",
+    "BI2O3": "Bi2O3",
+    "PTO2": "PtO2",
+    "DY2O3": "Dy2O3",
+    "caco3": "CaCO3",
+    "NaT": "missing",
+    "None": "missing",
+    "NaCl\nKCl": "line break",
+    "Fe()O": "out of place",
+    "H٢O": "ARABIC-INDIC",
+    "H1e400": "too large",
+    "H1e-400O": "too small",
+    "H" + "9" * 400: "too large",
+    "((H1e20)1e20)": "more than",
+    "(" * 51 + "H" + ")" * 51: "limit of 50",
+    "(" * 100_000 + "H" + ")" * 100_000: "10,000 characters",
+}
+
+
+@pytest.mark.parametrize("case", CASES["cases"], ids=lambda case: case["kind"])
+def test_listed_cases(case):
+    if case["expect"] is None:
+        with pytest.raises(FormulaError):
+            parse_formula(case["text"])
+    else:
+        assert parse_formula(case["text"]) == pytest.approx(case["expect"], rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("usual", "other"), [(usual, other) for usual in SAME for other in SAME[usual]]
+)
+def test_other_spellings(usual, other):
+    assert parse_formula(other) == pytest.approx(parse_formula(usual))
+
+
+@pytest.mark.parametrize("text", REFUSED, ids=lambda text: ascii(text[:20]))
+def test_refusal_says_why(text):
+    with pytest.raises(FormulaError, match=REFUSED[text]) as error:
+        parse_formula(text)
+    assert len(str(error.value)) < 300
+
+
+def test_limits_are_inclusive():
+    assert parse_formula("(" * 50 + "H" + ")2" * 50) == {"H": 2**50}
+    assert parse_formula("He" * 5000) == {"He": 5000}
+
+
+def test_every_symbol_is_read():
+    assert [list(parse_formula(symbol)) for symbol in SYMBOLS] == [[s] for s in SYMBOLS]
+
+
+@pytest.mark.parametrize("value", [None, float("nan"), 3, b"NaCl"])
+def test_only_text_is_a_formula(value):
+    with pytest.raises(FormulaError, match="not text"):
+        parse_formula(value)
+
+
+ATOMS = st.tuples(
+    st.sampled_from(["Na", "Fe", "Si", "O", "Cl", "Og"]), st.integers(2, 99)
+)
+TREES = st.recursive(
+    ATOMS,
+    lambda part: st.tuples(st.lists(part, min_size=1, max_size=3), st.integers(2, 9)),
+    max_leaves=10,
+)
+
+
+def write(tree, brackets):
+    inner, n = tree
+    if isinstance(inner, str):
+        return f"{inner}{n}"
+    return f"{brackets[0]}{''.join(write(t, brackets) for t in inner)}{brackets[1]}{n}"
+
+
+def total(tree, symbol):
+    inner, n = tree
+    return n * (
+        inner == symbol
+        if isinstance(inner, str)
+        else sum(total(t, symbol) for t in inner)
+    )
+
+
+@given(TREES, st.sampled_from(["()", "[]", "{}"]), st.booleans())
+def test_nested_counts_multiply(tree, brackets, subscripts):
+    text = write(tree, brackets)
+    if subscripts:
+        text = text.translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+    assert parse_formula(text) == {s: n for s in SYMBOLS if (n := total(tree, s))}
+
+
+PIECES = "C H O N S I V F B P U Cl Pr Ac Na Fe Ts ( ( ) ) 0 1 2 3 20 . .5 H2O NH3 Si"
+NOISE = "[ ] { } · / e- E D T _ ^ $ \\ <sub> </sub> ½ ₂ ² ⁺ α- (s) (III) x , ¹³ &"
+
+
+@settings(max_examples=1500)
+@given(st.lists(st.sampled_from(PIECES.split()), max_size=7).map("".join))
+def test_the_cheap_test_passes_nothing_that_needs_rewriting(text):
+    if is_plain(text):
+        assert to_plain(text) == text
+
+
+@settings(max_examples=600)
+@given(
+    st.text(max_size=20)
+    | st.lists(st.sampled_from([" ", *f"{PIECES} {NOISE}".split()])).map("".join)
+)
+def test_any_text_gives_counts_or_our_error(text):
+    with suppress(FormulaError):
+        counts = parse_formula(text)
+        assert counts
+        assert all(s in SYMBOLS and 0 < n <= 1e30 for s, n in counts.items())
+
+
+def test_mappings_are_checked_like_text():
+    rows = [{"D": 2, "O": 1, "Fe": 0}, {"Xx": 1}, {"H": -1}, {"H": "2"}, {}, None]
+    counts, reasons = count_atoms(rows)
+    assert counts[[0]].toarray()[0, [0, 7]].tolist() == [2, 1]
+    assert counts.nnz == 2
+    assert list(reasons) == [1, 2, 3, 4, 5]
+
+
+def test_fractions_of_water_come_out_whole():
+    assert without_water(parse_formula("CdCl2·8/3H2O")) == {"Cd": 1, "Cl": 2}
+    assert without_water(parse_formula("(H2O)3")) == {"H": 2, "O": 1}

@@ -1,0 +1,196 @@
+import pickle
+
+import numpy as np
+import pytest
+import torch
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.datasets import make_friedman1
+from sklearn.utils.estimator_checks import parametrize_with_checks
+from skorch import callbacks
+
+from skqspr import FCBNRegressor
+from skqspr.neural_network._training import build_module
+
+X, y = make_friedman1(260, random_state=0)
+
+
+def net(**settings):
+    return FCBNRegressor(**{"max_epochs": 8, "random_state": 0} | settings)
+
+
+@parametrize_with_checks([FCBNRegressor(max_epochs=15)])
+def test_sklearn_checks(estimator, check):
+    check(estimator)
+
+
+def test_defaults_learn_an_unscaled_table():
+    wild = np.column_stack([X * np.logspace(-200, 200, 10), np.full(len(X), 0.1)])
+    model = FCBNRegressor(random_state=0).fit(wild[:200], 1e6 * y[:200] + 1e9)
+    wild[:, -1] = 1e9  # A column that was constant has taught nothing.
+    assert model.score(wild[200:], 1e6 * y[200:] + 1e9) > 0.85
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"activation": "relu", "optimizer": "rmsprop", "loss": "absolute_error"},
+        {"activation": "tanh", "optimizer": "adamw", "loss": "huber", "n_nets": 3},
+        {"activation": "sigmoid", "optimizer": "sgd", "hidden_layer_sizes": 20},
+        {"batch_norm": False, "schedule": "constant"},
+    ],
+)
+def test_numpy_predicts_what_torch_does(settings):
+    model = net(max_epochs=25, **settings).fit(X, y)
+    assert model.score(X, y) > 0.6
+    through_torch = model.to_skorch().predict(X.astype("float32"))
+    assert_allclose(model.predict(X), through_torch[:, 0], rtol=1e-4)
+
+
+def test_training_matches_plain_torch():
+    """Full batches without dropout leave nothing to chance after the start."""
+    settings = {"hidden_layer_sizes": (6,), "activation": "tanh", "dropout": 0}
+    model = net(
+        batch_size=len(X), schedule="constant", alpha=3, max_epochs=1, **settings
+    )
+    hidden, last = model.fit(X, y).layers_
+    plain = torch.nn.Sequential(
+        torch.nn.Linear(10, 6),
+        torch.nn.Tanh(),
+        torch.nn.BatchNorm1d(6, eps=1e-3),
+        torch.nn.Linear(6, 1),
+    )
+    start = [hidden[k] for k in ("weight", "bias", "gamma", "beta")] + list(
+        last.values()
+    )
+    for parameter, array in zip(plain.parameters(), start, strict=True):
+        parameter.data = torch.tensor(array[0])
+    inputs, target = (torch.tensor((v - v.mean(0)) / v.std(0)).float() for v in (X, y))
+    optimizer = torch.optim.Adam(plain.parameters(), 0.005)
+    for _ in range(20):
+        optimizer.zero_grad()
+        penalty = sum(plain[i].weight.square().sum() for i in (0, 3))
+        loss = (plain(inputs)[:, 0] - target).square().sum() + 3 * penalty
+        (loss / len(X)).backward()
+        optimizer.step()
+    model.set_params(warm_start=True, max_epochs=20).fit(X, y)
+    assert_allclose(model.layers_[0]["weight"][0], plain[0].weight.data, atol=1e-4)
+
+
+def test_each_network_drops_its_own_share():
+    model = net(n_nets=3, max_epochs=1).fit(X, y)
+    module = build_module(
+        model.layers_, model.scaling_, "relu", [0, 0.1, 0.5], "cpu", 0
+    )
+    dropped = module.networks._drop(torch.ones(3, 200, 501)).numpy()
+    assert_allclose((dropped == 0).mean((1, 2)), [0, 0.1, 0.5], atol=0.01)
+    assert_allclose(dropped.mean((1, 2)), 1, atol=0.02)
+
+
+@pytest.mark.parametrize("n_rows", [2, 3, 33, 129])
+@pytest.mark.parametrize("batch_size", [1, 2, 32, 128])
+def test_any_number_of_rows_trains(n_rows, batch_size):
+    model = net(batch_size=batch_size, max_epochs=2, early_stopping=n_rows % 3 > 0)
+    assert np.ptp(model.fit(X[:n_rows], y[:n_rows]).predict(X)) > 0
+
+
+def test_weights_decide_between_conflicting_rows():
+    weights = np.repeat([9, 1], 100)
+    model = net(max_epochs=40).fit(
+        np.tile(X[:100], (2, 1)), np.repeat([0, 10], 100), weights
+    )
+    assert model.predict(X[:100]).mean() == pytest.approx(1, abs=0.3)
+
+
+def test_torch_is_left_as_it_was():
+    state, threads = torch.get_rng_state(), torch.get_num_threads()
+    with torch.no_grad():
+        net(random_state=None, early_stopping=True).fit(X, y).to_skorch()
+    assert torch.equal(state, torch.get_rng_state())
+    assert torch.get_num_threads() == threads
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "adam"])
+def test_divergence_is_an_error(optimizer):
+    with pytest.raises(ValueError, match=r"diverged.*lower learning_rate"):
+        net(optimizer=optimizer, learning_rate=1e6).fit(X, y)
+
+
+def test_early_stopping_keeps_the_best_epoch():
+    noise = np.random.default_rng(0).normal(size=len(X))
+    settings = {"schedule": "constant", "early_stopping": True, "n_iter_no_change": 5}
+    model = net(max_epochs=200, **settings).fit(X, noise)
+    best = np.argmin([epoch["valid_loss"] for epoch in model.history_])
+    assert len(model.history_) == best + 6
+    shorter = net(max_epochs=best + 1, **settings).fit(X, noise)
+    assert_array_equal(model.predict(X), shorter.predict(X))
+
+
+def test_warm_start_goes_on():
+    model = net(warm_start=True).fit(X, y).fit(X, y)
+    assert [epoch["epoch"] for epoch in model.history_] == list(range(1, 17))
+    assert model.history_[8]["train_loss"] < model.history_[0]["train_loss"] / 2
+    with pytest.raises(ValueError, match="warm_start cannot change"):
+        model.set_params(n_nets=2).fit(X, y)
+
+
+def test_layer_outputs_follow_the_layers():
+    outputs = net(hidden_layer_sizes=(7,), activation="tanh").fit(X, y).layer_outputs(X)
+    assert list(outputs) == ["input", "fc_1", "activation_1", "batch_norm_1"]
+    assert_allclose(outputs["activation_1"], np.tanh(outputs["fc_1"]))
+    assert outputs["batch_norm_1"].shape == (len(X), 7)
+
+
+def test_skorch_callbacks_work():
+    hooks = [
+        callbacks.EpochScoring("neg_mean_absolute_error", name="mae", on_train=True),
+        callbacks.EpochScoring("r2", lower_is_better=False),
+        callbacks.GradientNormClipping(1.0),
+        callbacks.LRScheduler("StepLR", step_size=1, gamma=0.9),
+        callbacks.EarlyStopping("train_loss", patience=12, threshold=2),
+    ]
+    model = net(callbacks=hooks, early_stopping=True, max_epochs=50, n_nets=2).fit(X, y)
+    last = model.history_[-1]
+    assert len(model.history_) < 15
+    assert last["r2"] > 0.3
+    assert 0.5 < -last["mae"] < 3  # In the units of y.
+    assert last["event_lr"] == pytest.approx(0.005 * 0.9 ** (last["epoch"] - 1))
+
+
+def test_ctrl_c_is_not_swallowed():
+    class Interrupt(callbacks.Callback):
+        def on_batch_end(self, net, **facts):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        net(callbacks=[Interrupt()]).fit(X, y)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"activation": "elu"},
+        {"dropout": 1},
+        {"hidden_layer_sizes": (0,)},
+        {"alpha": -1},
+    ],
+)
+def test_bad_settings_are_named(setting):
+    with pytest.raises(ValueError, match=next(iter(setting))):
+        net(**setting).fit(X, y)
+
+
+def test_cuda_trains_or_says_why_not():
+    model = net(device="cuda")
+    if not torch.cuda.is_available():
+        with pytest.raises(ValueError, match="no GPU"):
+            model.fit(X, y)
+    else:
+        assert b"torch" not in pickle.dumps(model.fit(X, y))
+        assert model.score(X, y) > 0.6
+
+
+def test_a_seed_fixes_the_result():
+    first = net().fit(X, y)
+    assert_array_equal(first.predict(X), clone(first).fit(X, y).predict(X))
+    assert (first.predict(X) != net(random_state=1).fit(X, y).predict(X)).all()

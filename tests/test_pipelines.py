@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from joblib import parallel_config
+from numpy.testing import assert_array_equal
+from sklearn.model_selection import GridSearchCV
+
+from skqspr import (
+    make_electron_config_model,
+    make_equation_model,
+    make_formula_model,
+    make_smiles_model,
+)
+from skqspr.datasets import load_inorganic, load_organic, load_solvents
+
+
+def test_the_papers_model_meets_the_papers_error():
+    X, y = load_inorganic("boiling_point", return_X_y=True)
+    model = make_electron_config_model("boiling_point", 0).fit(X[:400], y[:400])
+    assert np.abs(model.predict(X[400:]) - y[400:]).mean() < 322
+
+
+@pytest.mark.parametrize(
+    ("make", "load"),
+    [(make_formula_model, load_inorganic), (make_smiles_model, load_organic)],
+)
+def test_default_models_learn_boiling_points(make, load):
+    X, y = load("boiling_point", return_X_y=True)
+    model = make(0).set_output(transform="pandas").fit(X[:300], y[:300])
+    assert model.score(X[300:530], y[300:530]) > 0.7
+
+
+def test_scores_do_not_depend_on_where_they_are_computed(cluster):
+    X, y = load_inorganic("boiling_point", return_X_y=True)
+    model = make_electron_config_model("boiling_point", 0)
+    grid = {"descriptors__normalize": [False, True], "regressor__max_epochs": [4]}
+    scores = []
+    for backend, n_jobs in ("loky", 1), ("loky", 2), ("dask", -1):
+        with parallel_config(backend=backend):
+            search = GridSearchCV(model, grid, cv=2, n_jobs=n_jobs, refit=False)
+            scores.append(search.fit(X, y).cv_results_["mean_test_score"])
+    assert_array_equal(scores[1:], [scores[0]] * 2)
+
+
+def test_an_equation_keeps_names_and_refuses_gaps():
+    table = load_solvents("FP").frame.rename(columns={"smiles": "structure"})
+    model = make_equation_model(1, "structure", ["Tb"]).fit(table, table["FP"])
+    assert model[-1].get_feature_names_out().tolist() == ["Tb"]
+    assert model[-1].r2_ == pytest.approx(
+        np.corrcoef(table["Tb"], table["FP"])[0, 1] ** 2
+    )
+    table.loc[3, "Tb"] = None
+    with pytest.raises(ValueError, match=r"row 3.*'Tb' has no value"):
+        model.fit(table, table["FP"])
+
+
+def test_a_measured_column_may_share_a_descriptors_name():
+    table = load_solvents("FP").frame.rename(columns={"Tb": "Delta"})
+    model = make_equation_model(1, columns=["Delta"]).fit(table, table["FP"])
+    assert "measured__Delta" in model[-1].equation()
