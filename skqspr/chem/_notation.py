@@ -14,14 +14,16 @@ MAX_DEPTH = 50
 _SMALL = r"0\.(?=0*[1-9])[0-9]{1,9}+"
 _LARGE = "[1-9][0-9]{0,7}+"
 _ATOM = rf"""
-    (?!Ac|Ts|OPr|PrOH|[IV][IV)]|CC(?![a-z]))[A-Z][a-z]?+
+    (?!Ac|Ts|OPr|PrOH|[IV][IV)]|C[CI](?![a-z]))[A-Z][a-z]?+
     (?:{_LARGE}(?![.0-9]) | {_SMALL} | {_LARGE}\.[0-9]++(?![A-Z(])
-      | (?<![OFIS])(?<!Cl|Br){_LARGE}\.[0-9]++(?![HD(]|NH|C[HO2]))?+
+      | (?<![OFISN])(?<!Cl|Br){_LARGE}\.[0-9]++(?![HD(]|NH|C[HO2]))?+
 """
 _CLOSE = rf"\)(?:{_LARGE}|{_SMALL})?+"
 is_plain = re.compile(
-    rf"""(?!NaN\Z|C[UC1]|[NSB]I|P[BV]|[SI]N|[SN]B|[A-Z][a-z]?[2-9]0[1-9]\Z)
-    (?:{_ATOM} | \((?:{_ATOM} | \((?:{_ATOM})++{_CLOSE})++{_CLOSE})++(?<!H20)""",
+    rf"""(?!NaN\Z|PV|\(*+(?:CU|[NSB]I|[PSN]B|[SI]N)(?![a-z]))
+    (?!(?=[^H3-9]*+\Z)(?>.*?C(?![a-z])){{2}})
+    (?:{_ATOM} | \((?:{_ATOM} | \((?:{_ATOM})++{_CLOSE})++{_CLOSE})++
+    (?<!H20)(?<![A-Za-z][2-9]0[1-9])""",
     re.VERBOSE,
 ).fullmatch
 
@@ -30,9 +32,10 @@ _GREEK = (
     "|sigma|tau|phi|chi|psi|omega"
 )
 _LABELS = re.compile(
-    rf"""^(?:[α-ωϵ](?:[0-9]?['′″"]*\ ?-|['′″]*)
-          |(?:(?i:{_GREEK})['′″"]*|cis|trans|fac|mer|[acghmnoprtw])\ ?-)\ *
-    |\((?:s|l|g|c|aq|cr|am|liq|vap|solid|liquid|gas|aqueous)\.?\)\Z""",
+    rf"""^(?:[α-ωϵß](?:[0-9]?['′″"]*\ ?-|['′″]*)
+          |(?:(?i:{_GREEK})['′″"]*|cis|trans|fac|mer|[bf]cc|hcp|[acghmnoprtw]
+            |[1-9][0-9]?[HCRT]'?)\ ?-)\ *
+    |\((?:s|l|ℓ|g|c|aq|cr|am|liq|vap|solid|liquid|gas|aqueous)\.?\)\Z""",
     re.VERBOSE,
 )
 _ISOTOPE = re.compile(r"[\[(]([0-9]+)m?([A-Z][a-z]?)([0-9]*)[\])]")
@@ -70,7 +73,7 @@ def _drop_numeral(match: re.Match[str]) -> str:
         )
     if count and count_after:
         raise Refusal(f"{symbol} has a count on both sides of its oxidation state")
-    if is_last and match.start() == 0 and numeral != "0":
+    if is_last and (match.start() == 0 or symbol == "O") and numeral != "0":
         raise Refusal("it is an ion; give a whole, neutral compound")
     return symbol + count
 
@@ -98,8 +101,9 @@ def _mixed_number(match: re.Match[str]) -> str:
 def _drop_spaces(text: str) -> str:
     text = re.sub(r" ?· ?| \. ?|\. ", "·", re.sub(" +", " ", text))
     text = re.sub(r"(?<=[·.])([1-9][0-9]?) ([1-9])/([2-9])(?= ?H)", _mixed_number, text)
-    # A count that stands alone, as in "Fe 2 O 3", belongs to what is before it.
-    text = re.sub(r"(?<=[A-Za-z)]) (?=[0-9]{1,2}(?:\.[0-9]+)?(?:[ )·]|\Z))", "", text)
+    # If all counts stand alone, as in "Fe 2 O 3", they belong to what is before them.
+    if not re.search("[A-Za-z)][0-9]", text):
+        text = re.sub(r"(?<=[A-Za-z)]) (?=[0-9]{1,2}(?:\.[0-9]+)?(?![^ )·]))", "", text)
     text = re.sub(r" (?=[A-Z()])", "", text)
     if re.search(" [0-9]", text):
         raise Refusal(
@@ -112,7 +116,9 @@ def _drop_spaces(text: str) -> str:
 def _check_lone_coefficient(text: str) -> None:
     match = re.match(r"([1-9][0-9]*)(?:\.[0-9]+)?([A-Z][a-z]?)", text)
     if match and (
-        len(match[1]) > 1 or (match[2] != "H" and is_mass_number(*match.groups()))
+        len(match[1]) > 1
+        or re.fullmatch("(?:[0-9.]++[A-Z][a-z]?+){2,}(?<![OSNCP])", text)
+        or (match[2] != "H" and is_mass_number(*match.groups()))
     ):
         raise Refusal(
             "the leading number may be a coefficient, a mass number or a percentage; "
@@ -150,8 +156,10 @@ def to_plain(text: str) -> str:
     text = _LABELS.sub("", to_keyboard(text)).strip()
     if re.search(r"[()\[\]{}]", text):
         _check_brackets(text)
-        text = _NUMERAL.sub(_drop_numeral, _ISOTOPE.sub(_drop_isotope, text))
-        text = text.translate(_ROUND)
+        text = _ISOTOPE.sub(_drop_isotope, _NUMERAL.sub(_drop_numeral, text))
+        text = re.sub(
+            r"(?<=[^·])\(([1-9][0-9]?)H2O\)\Z", r"·\1H2O", text.translate(_ROUND)
+        )
     if "." in text:
         text = _STOP_BEFORE_WATER.sub(r"\1·", re.sub(r"\.(?![0-9])", "·", text))
         refuse_unclear_stops(text)

@@ -24,32 +24,38 @@ class FormulaError(ValueError):
 _CAPITALS = "CU|NI|PB|SI|SN|SB|BI|IN|NB"
 _ABBREVIATION = "abbreviations are not read; write the atoms, as in C2H3O2 for OAc"
 _ZERO = "a zero seems to stand for the letter O"
+_SMILES = "it looks like SMILES, which needs a SMILES model or descriptor"
 # Each of these fits the grammar, and would be misread.
 _LOOKALIKES = {
     r"\A(?:NaN|NaT|ND)\Z": "it marks a missing value; sodium and nitrogen is Na1N1",
-    r"\A(?![HD]TO\Z)(?=[A-Z]*T)[A-Z]{3,}\Z|\A(?:D?KDP|PV(?:C|P|DF))\Z": (
+    r"\A(?:[A-Z][a-z])?(?![HD]TO\Z)(?=[A-Z]*T)[A-Z]{3,}\Z"
+    r"|\A(?:D?KDP|PV(?:C|P|DF)|DCC|DPPH|LiDFOB|CNTs)\Z": (
         "it looks like an acronym; write the formula, with [3H] for tritium"
     ),
-    rf"\A(?:{_CAPITALS})[0-9.]*+[(·]*+[A-Z][^a-z]*\Z": (
+    rf"\A[(0-9]*+(?:{_CAPITALS})(?![a-z])[0-9.]*+[ (·]*+[A-Z]": (
         "it may have been typed in capitals{hint}; if {0} and {1} are two elements, "
-        "write {0}1{rest}"
+        "put a 1 between them: {apart}"
     ),
-    r"(?:T[ABCEHILMS]|D[BSY])(?![a-z])"
-    r"|\A(?:P[DT]|ND2|CD(?=[OC]))[0-9]*[OCS][^a-zD]*\Z": (
+    r"(?:T[ABCEHILMS]|D[BSY])(?![a-z])|P[DT][0-9]*+[A-Z(]"
+    r"|\A(?:ND(?:2[OS]|(?:F|Cl|Br|I)3)|CD(?:[OST(]|C(?!l)|(?:F|Cl|Br|I)2\Z))": (
         "letter case matters{hint}; for a hydrogen isotope write [2H] or [3H]"
     ),
-    r"OAc|AcO[H)]|\(Ac\)|OTs|TsO[H)]|\(OPr\)|\APrOH\Z": _ABBREVIATION,
+    r"(?:[a-km-qs-z]|\A[KH]|NH4)CI(?![a-z])": (
+        "a capital I seems to stand for the l of Cl; carbon and iodine is C1I"
+    ),
+    r"OAc|AcO(?:[HK)]|Na)|\(Ac\)|NH4Ac|OTs|TsO[H)]|\(OPr\)|\APrOH\Z": _ABBREVIATION,
     r"II(?![a-z])|(?<=[a-z(])(?:IV|VI)(?![a-z])": (
         "write an oxidation state in brackets after its element, as in Fe(III)2O3"
     ),
-    r"\A(?!C[0-9])[A-Z][a-z]?[2-9]0[1-9]\Z": (
-        _ZERO + "; write a real cluster in brackets, as in (Fe)203"
-    ),
+    r"(?<![^·])(?:[A-NP-Z][a-z]?+[1-9]?(?![0-9]))*+(?![CHO][0-9])[A-Z][a-z]?"
+    r"[2-9]0[1-9](?![^·])": _ZERO + "; write a real cluster in brackets, as in (Fe)203",
     r"[A-Za-z]0H(?![a-z0-9.])|[·.][0-9]*+ ?H20\Z": _ZERO,
-    r"[A-Za-z]0·": "write a decimal point as a full stop, not as a raised dot",
-    r"\A(?=C1?C(?![a-z])|[^H]*CCC(?![a-z]))(?:Cl|Br|[CNOSPFI()12])++\Z": (
-        "it looks like SMILES, which needs a SMILES model or descriptor; in a "
-        "formula, give each element once with its count"
+    r"[A-Za-z](?:0·|1· ?[0-9]++(?![0-9./]* ?H2O))": (
+        "write a decimal point as a full stop, with no space and not raised"
+    ),
+    r"\A(?:(?=(?>.*?C(?![a-z])){2})(?!NCCN\Z)(?:Cl|Br|Si|[BCNOSPFI()1·])++"
+    r"|(?=.*CCC)[CNOS()12]++)\Z": (
+        _SMILES + "; in a formula, give each element once with its count"
     ),
 }
 _any_lookalike = re.compile("|".join(_LOOKALIKES)).search
@@ -58,6 +64,8 @@ _ADDUCTS = "[HD]2O|H2O2|NH3|H(?:F|Cl|Br|I|NO3|2SO4)|CO2|CH3OH|C2H5OH|CH3CN"
 _UNCLEAR_STOP = re.compile(
     rf"""(O|F|Cl|Br|I|S)(?:[1-9][0-9]*+)?\.[0-9]++(?=[A-Z(])(?=[^·]*?\1(?![a-z]))
     |O[H0-9]?\)(?:[1-9][0-9]*+)?\.[0-9]++(?=[A-Z])(?=[^·]*?O(?![a-z]))
+    |\A[^.]*(?:[OFISN)]|Cl|Br|H(?=[0-9]*\.[0-9]+H))(?:[1-9][0-9]*+)?\.[0-9]{{1,2}}
+        (?=[^.]*+\Z)[A-Z][a-z]?[0-9]*\(?[A-Z]
     |[A-Za-z)](?:[1-9][0-9]*+)?\.[0-9]++(?:{_ADDUCTS})(?:\Z|[·.)])""",
     re.VERBOSE,
 )
@@ -69,9 +77,11 @@ _FAULTS = {
     ),
     r"\A[0-9]{2,7}-[0-9]{2}-[0-9]\Z": "it is a CAS number; give the formula",
     r"[\t\n\r]": "it holds a tab or a line break; give one formula a row",
-    r"[=#@]|[+-]\)·|\A[cno][1c]": (
-        "it looks like SMILES, which needs a SMILES model or descriptor"
-    ),
+    r"[=#]|\(C@|[+-]\)·|\A[cno][1c]": _SMILES,
+    r"@": "the shares of core and shell are not given; write them as one formula",
+    r"(?:Me|Et|Bu|Ph|Bn|Cp|Py|Tf)(?![a-z])|i-?Pr|"
+    r"\((?:en|acac|ox|py|bpy|dmso)\)": _ABBREVIATION,
+    r",[0-9]*H2O\Z": "join water with a dot, as in CuSO4·5H2O",
     r"%|\A[A-Z][a-z]?(?:-[0-9.]*[A-Z][a-z]?)+\Z": (
         "it looks like an alloy's name or weight percentages; give atomic shares "
         "after the symbols, as in Ti86Al10V4"
@@ -88,7 +98,6 @@ _FAULTS = {
     ),
     r"/0+(?![0-9])": "a fraction divides by zero",
     r"(?<![0-9.])0[0-9]|\(0[A-Z]": _ZERO + "; a whole count never starts with 0",
-    r"Me|Et|Bu|Ph|Bn|Cp|Py|Tf|\((?:en|acac|ox|py|bpy|dmso)\)": _ABBREVIATION,
 }
 
 
@@ -113,7 +122,9 @@ def refuse_lookalikes(text: str) -> None:
     """Refuse text that fits the grammar but most likely means something else."""
     if _any_lookalike(text):
         reason = next(why for rule, why in _LOOKALIKES.items() if re.search(rule, text))
-        raise Refusal(reason.format(*text[:2], hint=_case_hint(text), rest=text[1:40]))
+        apart = re.sub("[A-Z]", r"\g<0>1", text[:40], count=1)
+        letters = re.findall("[A-Z]", text)
+        raise Refusal(reason.format(*letters[:2], hint=_case_hint(text), apart=apart))
 
 
 def refuse_unclear_stops(text: str) -> None:

@@ -43,7 +43,7 @@ _SUB = re.compile(
     re.IGNORECASE,
 )
 _SUP = re.compile(r"<sup>([^<]*)</sup>|\^\{([^{}]*)\}|\^([0-9+-]+)", re.IGNORECASE)
-_LAYOUT = re.compile(r"\$|\\[,;! ]|\\(?:rm|left|right)\b|</?(?:i|b|em)>")
+_LAYOUT = re.compile(r"\$|\\[,;! ]|\\(?:rm|left|right)\b ?|</?(?:i|b|em)>")
 _MASS_NUMBER = re.compile(r"([⁰¹²³⁴-⁹]+)(?:[mᵐ]?([A-Z][a-z]?))?")
 
 
@@ -71,7 +71,7 @@ def _strip_markup(text: str) -> str:
     text = re.sub(r"\\(?:cdot|bullet|times)(?![a-z])", "·", _LAYOUT.sub("", text))
     text = re.sub(r"\\t?frac\{([0-9]+)\}\{([0-9]+)\}", r"\1/\2", text)
     text = _SUB.sub(lambda match: _content(match).translate(_LOWER), text)
-    text = re.sub(r"\{([A-Z][a-z]?|)\}", r"\1", _SUP.sub(_raised, text))
+    text = re.sub(r"\{([A-Z][a-z]?|·|)\}", r"\1", _SUP.sub(_raised, text))
     if re.search(r"(?<!\\)(?<![)\]])\}[₀-₉]", text):
         raise Refusal("braces before a subscript are ambiguous; use round brackets")
     return re.sub(r"^\\(?=[a-z]+ ?-)|\\(?=[{}])", "", text)
@@ -105,13 +105,14 @@ def to_keyboard(text: str) -> str:
         return text.translate(_LEVEL)  # Refused later, as an ion.
     if re.search("[₀-₉][0-9]|[0-9][₀-₉]", text):
         raise Refusal("a subscript touches an ordinary digit; is a · or an O missing?")
+    text = re.sub("·(?=[₀-₉])", ".", text)  # No coefficient is a subscript.
     text = re.sub(r"(?<=[₀-₉])\.(?=[0-9])|(?<=[₀-₉])(?=[¼-¾⅐-⅞]H)", "·", text)
     text = re.sub(
         "(?<![0-9])[¹²³⁴-⁹](?=/[₀-₉])", lambda m: m[0].translate(_LEVEL), text
     )
     text = _MASS_NUMBER.sub(_drop_mass_number, text).translate(_LEVEL)
     return re.sub(
-        r"(?:(?<![0-9.])([1-9][0-9]{0,5}) ?|(?<![0-9]))([¼-¾⅐-⅞])(?![0-9¼-¾⅐-⅞])",
+        r"(?:(?<![0-9])([1-9][0-9]{0,5}) ?|(?<![0-9]))([¼-¾⅐-⅞])(?![0-9¼-¾⅐-⅞])",
         _typed_fraction,
         text,
     )

@@ -22,7 +22,7 @@ from skqspr._files import atomic_path
 from ._choices import METHODS
 from ._numbers import read_numbers
 from ._run import Source
-from ._table import Table, UserError
+from ._table import Table, UserError, fold
 from ._terminal import align
 from ._write import check_distinct
 
@@ -79,7 +79,13 @@ def _inputs(
     source: Source, recipe: Recipe, table: Table, column: int, kind: str
 ) -> tuple[pd.DataFrame, dict[int, str]]:
     X = pd.DataFrame({kind: pd.Series(table.columns[column], dtype=object)})
-    used = [column, table.find(recipe.target), *map(table.find, recipe.features)]
+    headings = set(map(fold, table.header))  # One of them may itself hold a comma.
+    features = [
+        name
+        for text in recipe.features
+        for name in ([text] if fold(text) in headings else text.split(","))
+    ]
+    used = [column, table.find(recipe.target), *map(table.find, features)]
     bad: dict[int, str] = {}
     if len(set(used)) < len(used):
         raise UserError(
@@ -158,6 +164,8 @@ def fit(
     page: Path | None,
     n_jobs: int | None,
 ) -> None:
+    if Path("-") in (output, page):
+        raise UserError("A model and a report need file names; - is not one.")
     check_distinct([output, page], [source.path])
     with ExitStack() as stack:
         files = {p: stack.enter_context(atomic_path(p)) for p in (output, page) if p}

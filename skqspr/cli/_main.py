@@ -146,7 +146,9 @@ def predict(output: Path | None, model: Path | None, jobs: int, **source: Any) -
 @click.option("--target", required=True, help="The column to learn.")
 @click.option("-o", "--output", type=_OUTPUT, help="Where to store the model.")
 @click.option("--report", type=_OUTPUT, help="Where to write an HTML report.")
-@click.option("--features", default="", help="Measured columns to use too, as in Tb,d.")
+@click.option(
+    "--features", multiple=True, help="Measured columns to use too, as in Tb,d."
+)
 @click.option(
     "--method",
     type=click.Choice(list(METHODS)),
@@ -187,7 +189,6 @@ def fit(output: Path | None, report: Path | None, jobs: int, **options: Any) -> 
     """
     from . import _fit, _run
 
-    options["features"] = [n for n in options["features"].split(",") if n.strip()]
     recipe = {name: options.pop(name) for name in _fit.Recipe.__annotations__}
     _fit.fit(_run.Source(**options), _fit.Recipe(**recipe), output, report, jobs)
 

@@ -1,6 +1,7 @@
 """SD files and .smi files as tables with a column of SMILES."""
 
 import re
+from collections import Counter
 
 from rdkit import Chem, rdBase
 
@@ -10,10 +11,17 @@ from ._table import Table, UserError, assemble, fold
 
 _NO_ATOMS = "\n\n\n  0  0  0  0  0  0  0  0  0  0999 V2000\nM  END"
 # A SMILES string, with the block of extensions that may follow it.
-_SMILES = re.compile(r"(\S+(?: \|[^|]*\|)?)\s*(.*)")
+_SMILES = re.compile(r" *(\S*(?: \|[^|]*\|)?)\s*(.*)")
 
 
 def _read_record(text: str) -> Chem.Mol | None:
+    seen: Counter[str] = Counter()
+
+    def number_repeats(field: re.Match[str]) -> str:  # RDKit would keep only the last.
+        seen[field[1]] += 1
+        return field[0] + (f" ({seen[field[1]]})" if seen[field[1]] > 1 else "")
+
+    text = re.sub(r"(?m)^>[^<\n]*<([^>\n]*)", number_repeats, text)
     supplier = Chem.SDMolSupplier()
     supplier.SetData(f"{text}\n\n$$$$\n", sanitize=False)
     return next(supplier, None)
@@ -69,19 +77,22 @@ def read_smi(text: str) -> Table:
     so lines are split here, and RDKit reads the SMILES later.
     """
     lines = [
-        (number, match)
+        (number, line)
         for number, line in enumerate(re.split("\r\n?|\n", text), 1)
-        if (match := _SMILES.fullmatch(line.strip(" \t"))) and match[1][0] != "#"
+        if line.strip() and not line.startswith("#")
     ]
     if not lines:
         raise UserError("The input is empty.")
-    header, gap = ["smiles", "name"], None
-    if fold(lines[0][1][1]) == "smiles":
-        first = lines.pop(0)[1][0]
-        gap = "\t" if "\t" in first else None
-        header = first.split(gap)
-    rows = [
-        (number, m[0].split(gap) if gap else [m[1], *m[2].split(None, len(header) - 2)])
-        for number, m in lines
-    ]
-    return assemble([(0, header), *rows], "line")
+    header, has_tabs = ["smiles", "name"], False
+    if fold(lines[0][1].split()[0]) == "smiles":
+        first = lines.pop(0)[1]
+        has_tabs = "\t" in first
+        header = first.split("\t" if has_tabs else None)
+
+    def cells(line: str) -> list[str]:
+        if has_tabs:
+            return line.split("\t")
+        smiles, rest = _SMILES.findall(line.rstrip())[0]
+        return [smiles, *rest.split(None, len(header) - 2)]
+
+    return assemble([(0, header), *((n, cells(line)) for n, line in lines)], "line")

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -43,17 +44,26 @@ def _readings(cell: Any) -> dict[str, float]:
     }
 
 
-def _marks_shown(readings: Iterable[dict[str, float]]) -> set[str]:
-    return {mark for reading in readings if len(reading) == 1 for mark in reading}
+def _marks_shown(readings: Iterable[dict[str, float]]) -> Counter[str]:
+    return Counter(
+        mark for reading in readings if len(reading) == 1 for mark in reading
+    )
 
 
-def _likely_mark(table: Table, readings: list[dict[str, float]]) -> str | None:
-    """Settle "1,234" by the column, then by the table, then by the separator."""
-    texts = (cell for column in table.columns for cell in column[:_ROWS_OF_EVIDENCE])
-    marks = _marks_shown(readings)
-    if not marks and table.separator != ",":
-        marks = _marks_shown(map(_readings, texts))
-    return next(iter(marks)) if len(marks) == 1 else "" if marks else None
+def _settle(table: Table, readings: list[dict[str, float]]) -> dict[str, str]:
+    """Say under which decimal mark to read "1,234" and "1.234", where that is safe."""
+    shown = _marks_shown(readings)
+    unclear = sum(len(set(reading.values())) > 1 for reading in readings)
+    if len(shown) == 1 and shown.total() >= unclear:
+        # Only most of a column, never one slip, makes the other mark a thousands mark.
+        return dict.fromkeys(_PATTERNS, *shown)
+    if unclear and not shown and table.separator != ",":
+        cells = (
+            cell for column in table.columns for cell in column[:_ROWS_OF_EVIDENCE]
+        )
+        shown = _marks_shown(map(_readings, cells))
+    marks = list(shown) or ["," if table.separator == ";" else "."]
+    return {marks[0]: marks[0]} if len(marks) == 1 else {}
 
 
 def read_numbers(
@@ -65,16 +75,14 @@ def read_numbers(
     """
     cells, name = table.columns[column], table.header[column]
     readings = list(map(_readings, cells))
-    shown = decimal or _likely_mark(table, readings)
-    # With nothing to go by, 1.234 is usual; in a file with semicolons, 1,234 is.
-    usual = "," if table.separator == ";" else "."
+    settled = _settle(table, readings)
     values, reasons = np.full(len(cells), np.nan), {}
     for row, (cell, reading) in enumerate(zip(cells, readings, strict=True)):
         options = {v for mark, v in reading.items() if decimal in (None, mark)}
         if len(options) == 1:
             values[row] = options.pop()
-        elif options and (shown or (shown is None and usual in cell)):
-            values[row] = reading[shown or usual]
+        elif options and (mark := settled.get("," if "," in cell else ".")):
+            values[row] = reading[mark]
         elif options:
             reasons[row] = (
                 f"{quote(cell)} in column {name!r} may be {reading['.']:g} or "

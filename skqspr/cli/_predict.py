@@ -81,7 +81,9 @@ def _load(path: Path) -> tuple[Any, str]:
             "fit the model again."
         ) from None
     except Exception as error:  # Unpickling another kind of file may raise anything.
-        raise UserError(f"Cannot open {path} as a fitted model: {error}") from None
+        raise UserError(
+            f"Cannot open {path} as a fitted model ({type(error).__name__}: {error})"
+        ) from None
     kind = validation.structure_kind(model)
     if kind is None or not hasattr(model, "predict"):
         raise UserError(f"{path} is not a model that starts from formulas or SMILES.")

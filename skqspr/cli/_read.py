@@ -15,6 +15,12 @@ _SEPARATORS = ",;\t|"
 _ONE_COLUMN = "\x1f"
 
 
+def _is_rows(cell: str, cells: list[str], separator: str) -> bool:
+    """Whether a quoted cell is really what lies between two stray quotes."""
+    ends_at_once = cell.startswith(("\r", "\n", separator))
+    return ends_at_once and cell.count(separator) >= len(cells) - 1 > 0
+
+
 def _records(
     text: str, separator: str, strict: bool
 ) -> Iterator[tuple[int, list[str]]]:
@@ -27,6 +33,12 @@ def _records(
         for cells in reader:
             if strict and len(cells) > MAX_COLUMNS:
                 raise UserError(f"Line {line} has more than {MAX_COLUMNS:,} cells.")
+            if (
+                strict
+                and reader.line_num > line
+                and any(_is_rows(c, cells, separator) for c in cells)
+            ):
+                raise csv.Error("it runs on through the next row; a ditto mark?")
             yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
@@ -41,19 +53,19 @@ def read_delimited(text: str, wanted: Sequence[str]) -> Table:
     The separator is the one that gives that header the most cells. Without such a
     header, the fullest row stands in, so that an error can list the columns.
     """
-    guesses: list[tuple[bool, int, int, str]] = []
+    guesses: list[tuple[bool, int, int, int, str]] = []
     for separator in _ONE_COLUMN + _SEPARATORS:
         records = islice(_records(text[: 2**20], separator, False), HEADER_WITHIN)
         rows = [cells for _, cells in records]
         sizes = list(map(filled, rows))
         start = find_header(rows, wanted)
         if start is not None:
-            guesses.append((True, sizes[start], start, separator))
+            guesses.append((True, sizes[start], len(rows[start]), start, separator))
         elif any(sizes):
-            guesses.append((False, max(sizes), sizes.index(max(sizes)), separator))
+            guesses.append((False, max(sizes), 0, sizes.index(max(sizes)), separator))
     if not guesses:
         raise UserError(f"The input is empty, or its first {HEADER_WITHIN} lines are.")
-    is_found, _, start, separator = max(guesses, key=lambda guess: guess[:2])
+    is_found, *_, start, separator = max(guesses, key=lambda guess: guess[:3])
     records = islice(
         _records(text, separator, is_found), start, None if is_found else start + 1
     )

@@ -37,12 +37,22 @@ def listed(names: Iterable[Any]) -> str:
     return ", ".join(shown[:30]) + (", …" if len(shown) > 30 else "")
 
 
+def _width(cells: Sequence[Any]) -> int:
+    return max((i + 1 for i, cell in enumerate(cells) if not is_blank(cell)), default=0)
+
+
 def find_header(rows: Sequence[Sequence[Any]], wanted: Iterable[str]) -> int | None:
     """Return the position of the row that has one of the wanted headings."""
     names = set(map(fold, wanted))
     found = [i for i, row in enumerate(rows) if not names.isdisjoint(map(fold, row))]
-    # A title may be the very word, but it stands alone in its row.
-    return next((i for i in found if filled(rows[i]) > 1), found[0] if found else None)
+    # A title may hold the very word, but it is narrower than the header or just above.
+    best = max(found, key=lambda i: _width(rows[i]), default=None)
+    while best is not None and filled(rows[best]) == 1:
+        below = next((i for i in range(best + 1, len(rows)) if filled(rows[i])), None)
+        if below not in found:
+            break
+        best = below
+    return best
 
 
 @dataclass

@@ -149,6 +149,13 @@ class FCBNRegressor(RegressorMixin, Estimator):
             check_choice(getattr(self, name), name, [True, False])
         for size in self._hidden_sizes():
             check_scalar(size, "hidden_layer_sizes", Integral, min_val=1)
+        for entry in self.callbacks or []:
+            callback = entry[1] if isinstance(entry, tuple) else entry
+            monitor = str(getattr(callback, "monitor", ""))
+            if monitor.startswith("valid_loss") and not self.early_stopping:
+                raise ValueError(
+                    f"A callback monitors {monitor!r}, which needs early_stopping=True."
+                )
         counts = ["max_epochs", "n_nets", "n_iter_no_change"]
         for name in counts if self.batch_size == "auto" else [*counts, "batch_size"]:
             check_scalar(getattr(self, name), name, Integral, min_val=1)

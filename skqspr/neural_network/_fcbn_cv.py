@@ -171,8 +171,10 @@ class FCBNRegressorCV(RegressorMixin, MetaEstimatorMixin, Estimator):
 
     def _scorers(self) -> tuple[dict[str, Any], str | None]:
         """Return the scorers by name, and the name of the one that decides."""
+        if not isinstance(self.refit, bool | str):
+            raise ValueError("refit must be True, False or the name of a score.")
         scoring = self.scoring
-        if isinstance(scoring, list | tuple):
+        if isinstance(scoring, list | tuple | set):
             scoring = {name: name for name in scoring}
         if not isinstance(scoring, dict):
             return {"score": check_scoring(self.estimator, scoring)}, "score"
@@ -208,6 +210,9 @@ class FCBNRegressorCV(RegressorMixin, MetaEstimatorMixin, Estimator):
             model._check_params()
         scorers, deciding = self._scorers()
         splits = list(check_cv(self.cv).split(table, target, groups))
+
+        for train, _ in splits:
+            check_weights(weight[train], len(train))
 
         batches = list(_batches(models, splits, table.shape[1]))
         tasks = [(b, rows, splits, scorers, sample_weight is not None) for b in batches]

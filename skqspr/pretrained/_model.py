@@ -57,6 +57,9 @@ class PretrainedModel(AssessedRegressor):
             "AssessedRegressor(make_formula_model())."
         )
 
+    def __sklearn_clone__(self) -> "PretrainedModel":
+        return load_pretrained(self.endpoint, n_jobs=self.n_jobs)
+
     def _possible(self, table: pd.DataFrame) -> pd.DataFrame:
         for name in {"prediction", "lower", "upper"}.intersection(table):
             table[name] = table[name].to_numpy().clip(*_POSSIBLE[self.unit])

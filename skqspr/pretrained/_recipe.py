@@ -81,9 +81,9 @@ def _student(random_state: Any) -> Pipeline:
         alpha=0.02,
         dropout=0,
         loss="huber",
-        max_epochs=30,
+        max_epochs=40,
         batch_size=256,
-        n_nets=3,
+        n_nets=4,
         random_state=random_state,
     )
     return Pipeline(

@@ -18,20 +18,34 @@ _NEIGHBOURS = 3
 _MOST_REFERENCES = 4000
 # An element is rare in fewer than 3, or else 2, compounds, unless that rules out more
 # than this share of the training rows.
-_RARE_BELOW = {3: 0.05, 2: 0.10, 1: 1.0}
+_RARE_BELOW = {3: 0.06, 2: 0.11, 1: 1.0}
 # The limits of distance and of expected error divide what is left of this share.
 _SHARE_OUTSIDE, _TAILS = 0.11, (0.01, 0.025)
-_LEAST_ORGANIC_SHARE = 0.05
+# Kinds of carbon compound that distance alone does not tell from inorganic ones, and
+# the share of the training rows that it takes to cover each.
+_ORGANIC_KINDS = {
+    "organic": 0.05,
+    "like an organic salt or organometallic": 0.02,
+    "like an organic compound without hydrogen": 0.02,
+}
 _ORGANIC_ELEMENTS = ["H", "C", "N", "O", "F", "P", "S", "Cl", "Br", "I"]
 
 
-def _looks_organic(counts: csr_array) -> Array:
-    """Mark rows of carbon, hydrogen and their usual partners, but not carbonates."""
+def _organic_kinds(counts: csr_array) -> Array:
+    """Mark the rows of each of `_ORGANIC_KINDS`, with shape (kinds, rows)."""
     usual = counts[:, [chem.SYMBOLS.index(s) for s in _ORGANIC_ELEMENTS]].toarray()
-    hydrogen, carbon, _, oxygen = usual.T[:4]
+    hydrogen, carbon, nitrogen, oxygen = usual.T[:4]
     has_no_other = (usual > 0).sum(axis=1) == np.diff(counts.indptr)
-    is_carbonate = (oxygen >= 3 * carbon) & ~usual[:, 4:].any(axis=1)
-    return has_no_other & (hydrogen > 0) & (carbon > 0) & ~is_carbonate
+    others = counts.sum(axis=1) - usual.sum(axis=1)
+    is_carbonate = (oxygen >= 3 * carbon) & (hydrogen >= 4 * nitrogen)
+    is_hydrocarbon = (hydrogen > 0) & (carbon > 0) & ~is_carbonate
+    return np.array(
+        [
+            has_no_other & is_hydrocarbon,
+            ~has_no_other & is_hydrocarbon & (carbon > 4.5 * others),
+            has_no_other & (hydrogen == 0) & (carbon >= 2),
+        ]
+    )
 
 
 def _distances(rows: Array, references: Array, neighbours: int) -> Array:
@@ -91,6 +105,9 @@ class ApplicabilityDomain(Estimator):
         self.mean_, self.scale_ = mean_and_scale(
             np.where(np.isfinite(X), X, np.ma.masked_invalid(X).mean(axis=0).filled(0))
         )
+        # Any change in a column that was constant is a long way out.
+        tiny = 1e-3 * np.maximum(np.abs(self.mean_), 1)
+        self.scale_ = np.where(self.scale_ > 0, self.scale_, tiny)
         rows = self.standardize(X)
         self.held_out_distances_ = np.empty(len(rows))
         for train, test in splits:
@@ -108,7 +125,7 @@ class ApplicabilityDomain(Estimator):
         return self
 
     def _count_elements(self, counts: csr_array, groups: Array) -> float:
-        """Learn which elements are rare, and return the share of rows with one."""
+        """Learn what is rare, and return the share of rows that this rules out."""
         entries = [groups.repeat(np.diff(counts.indptr)), counts.indices]
         compounds = np.bincount(
             np.unique(entries, axis=1)[1], minlength=counts.shape[1]
@@ -116,11 +133,12 @@ class ApplicabilityDomain(Estimator):
         # A row's own group does not count, as it would not for a new compound.
         others = np.minimum.reduceat(compounds[counts.indices], counts.indptr[:-1]) - 1
         self.element_compounds_ = compounds
-        self.rare_below_ = next(
-            n for n, most in _RARE_BELOW.items() if (others < n).mean() <= most
-        )
-        self.covers_organic_ = _looks_organic(counts).mean() >= _LEAST_ORGANIC_SHARE
-        return float((others < self.rare_below_).mean())
+        kinds = _organic_kinds(counts)
+        self.covers_organic_ = kinds.mean(axis=1) >= list(_ORGANIC_KINDS.values())
+        is_uncovered = kinds[~self.covers_organic_].any(axis=0)
+        outside = {n: float(np.mean(is_uncovered | (others < n))) for n in _RARE_BELOW}
+        self.rare_below_ = next(n for n in outside if outside[n] <= _RARE_BELOW[n])
+        return outside[self.rare_below_]
 
     def limit_errors(self, held_out_sizes: Array) -> None:
         """Learn how large an expected error is still usual."""
@@ -151,10 +169,9 @@ class ApplicabilityDomain(Estimator):
                     if seen
                     else f"{symbol} is unseen in training; "
                 )
-            if not self.covers_organic_:
-                reasons[_looks_organic(counts)] += (
-                    "it looks organic, unlike the training compounds; "
-                )
+            uncovered = _organic_kinds(counts) & ~self.covers_organic_[:, None]
+            for kind, rows in zip(_ORGANIC_KINDS, uncovered, strict=True):
+                reasons[rows] += f"it looks {kind}, unlike the training compounds; "
         for row in np.flatnonzero(distances > self.limit_):
             times = distances[row] / self.limit_
             reasons[row] += (

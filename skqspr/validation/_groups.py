@@ -65,7 +65,7 @@ def out_of_fold_splits(
     """Return (train, test) rows that hold out every row once.
 
     A whole number gives that many shuffled folds of whole groups. Any other `cv` is
-    used as scikit-learn would use it.
+    used as scikit-learn would use it, but no fold trains on a group that it holds out.
     """
     groups = np.asarray(groups)
     if isinstance(cv, int | np.integer):
@@ -81,4 +81,10 @@ def out_of_fold_splits(
     held_out = np.sort(np.concatenate([test for _, test in splits]))
     if not np.array_equal(held_out, np.arange(len(groups))):
         raise ValueError("cv must hold out every row exactly once, as KFold does.")
+    splits = [(a[~np.isin(groups[a], groups[b])], b) for a, b in splits]
+    if min(len(train) for train, _ in splits) < 2:
+        raise ValueError(
+            "Nearly every training row of a fold has a copy among its held-out rows. "
+            "Use a whole number or GroupKFold as cv."
+        )
     return splits

@@ -1,5 +1,8 @@
 """Looking inside a model: the structures that it reads and the numbers it sees."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from inspect import signature
 from typing import Any, NamedTuple
 
@@ -28,8 +31,9 @@ def _parts(step: Any) -> list[Any]:
     """Return the parts of a composite that get its input as it is."""
     if isinstance(step, Pipeline):
         return [part for _, part in step.steps if part not in (None, "passthrough")][:1]
-    if isinstance(step, FeatureUnion):
-        return [part for _, part in step.transformer_list]
+    for name in "transformer_list", "estimators":
+        if hasattr(step, name):
+            return [part for _, part in getattr(step, name)]
     return [
         getattr(step, name)
         for name in ("estimator", "regressor")
@@ -40,9 +44,9 @@ def _parts(step: Any) -> list[Any]:
 def _select(X: Any, columns: Any) -> Any:
     columns = columns(X) if callable(columns) else columns
     table = pd.DataFrame(X)
-    if isinstance(columns, slice) or np.asarray(columns).dtype.kind in "biu":
-        return table.iloc[:, columns]
-    return table[columns]
+    keys = [columns.start, columns.stop] if isinstance(columns, slice) else columns
+    is_named = any(isinstance(key, str) for key in np.array(keys, object, ndmin=1))
+    return table.loc[:, columns] if is_named else table.iloc[:, columns]
 
 
 def structure_kind(estimator: Any) -> str | None:
@@ -128,22 +132,43 @@ class Seen(NamedTuple):
     spread: Array
 
 
+def _numbers(X: Any) -> Array:
+    """Return the numeric columns of a step's input, or else one of zeros."""
+    if issparse(X):
+        return X.toarray()
+    try:
+        return np.asarray(X, dtype=np.float64).reshape(len(X), -1)
+    except (TypeError, ValueError):
+        table = pd.DataFrame(X).select_dtypes(["number", "bool"])
+        values = table.to_numpy(np.float64, na_value=np.nan)
+        return values if values.size else np.zeros((len(table), 1))
+
+
+@contextmanager
+def _blaming_gaps(X: Any) -> Iterator[None]:
+    """Turn another library's refusal of NaN or infinity into one that names rows."""
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        if not isinstance(error, RowError) and re.search("NaN|NAType|inf", str(error)):
+            rows = np.flatnonzero(~np.isfinite(_numbers(X)).all(axis=1)).tolist()
+            RowError.check(dict.fromkeys(rows, "A value is NaN or infinite."), X)
+        raise
+
+
 def look_inside(model: Any, X: Any) -> Seen:
     """Predict, describing the rows only once."""
-    if isinstance(model, Pipeline):
-        return look_inside(model[-1], model[:-1].transform(X) if len(model) > 1 else X)
     for name in "best_estimator_", "regressor_":
         if isinstance(getattr(model, name, None), Pipeline):
             seen = look_inside(getattr(model, name), X)
             return seen._replace(prediction=np.ravel(model.predict(X)))
-    features = np.asarray(X.toarray() if issparse(X) else X, dtype=np.float64)
-    is_finite = np.isfinite(features)
-    is_usable = is_finite.any if get_tags(model).input_tags.allow_nan else is_finite.all
-    if features.ndim == 2:
-        bad = np.flatnonzero(~is_usable(axis=1)).tolist()
-        RowError.check(dict.fromkeys(bad, "A value is NaN or infinite."), features)
-    if "return_std" in signature(model.predict).parameters:
-        prediction, spread = model.predict(X, return_std=True)
-    else:
-        prediction, spread = model.predict(X), np.zeros(len(features))
-    return Seen(features, np.ravel(prediction), np.ravel(spread))
+    with _blaming_gaps(X):
+        if isinstance(model, Pipeline):
+            table = model[:-1].transform(X) if len(model) > 1 else X
+            return look_inside(model[-1], table)
+        if "return_std" in signature(model.predict).parameters:
+            prediction, spread = model.predict(X, return_std=True)
+        else:
+            prediction = model.predict(X)
+            spread = np.zeros(len(prediction))
+    return Seen(_numbers(X), np.ravel(prediction), np.ravel(spread))

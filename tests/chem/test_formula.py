@@ -52,6 +52,13 @@ SAME = {
         "Fe~2~O~3~",
     ],
     "Cu2O": ["Cu(I)2O", "Cu2.0O1.0", "Cu2e0O"],
+    "Li1.2Mn2O4": ["Li₁·₂Mn₂O₄"],
+    "NaI": ["Na[131I]"],
+    "CdCl2(H2O)2.5": ["CdCl2.2½H2O", "CdCl2.2.5H2O"],
+    "CaCl2(H2O)2": ["CaCl2(2H2O)", r"{\rm Ca}Cl_2{\cdot}2H_2O"],
+    "SiC": ["4H-SiC", "ß-SiC", "fcc-SiC"],
+    "CeFO1.5": ["CeO1.5F"],
+    "C2N2": ["NCCN", "(CN)2"],
     "V2O5": ["V(V)2O5"],
     "NH3": [r"\mathrm{NH}_3", "ND3", "¹⁵NH₃"],
     "HBr": ["DBr", "TBr"],
@@ -68,10 +75,31 @@ REFUSED = {
     "3CaO.2SiO2": "middle dot",
     "CuSO4 5H2O": "after a space",
     "CuSO₄5H₂O": "subscript touches",
-    "CuSO4(5H2O)": "out of place",
+    "CuCl2.3Cu(OH)2": "middle dot",
+    "AgCN.2KCN": "middle dot",
+    "LiCl.3C4H8O": "middle dot",
+    "N2H4.2HClO4": "middle dot",
+    "Li1. 2Mn2O4": "decimal point",
+    "LiCl 2 H2O": "after a space",
+    "CDCl2": "CdCl2",
+    "H2PTCl6": "H2PtCl6",
+    "NDF3": "NdF3",
+    "CUCl2": "CuCl2",
+    "[CU(NH3)4]SO4": "capitals",
+    "NaCI": "l of Cl",
+    "OCC": "SMILES",
+    "CN(C)C": "SMILES",
+    "CCN.Cl": "SMILES",
+    "LiTFSI": "acronym",
+    "Ti(OiPr)4": "abbreviation",
+    "K2Cr207": "letter O",
+    "Al203·3H2O": "letter O",
+    "9Cr1Mo": "percentage",
+    "UO2(VI)": "ion",
+    "Au@SiO2": "shell",
     "CuSO4·5H20": "letter O",
     "CuSO4·": "out of place",
-    "La0·7Sr0·3MnO3": "raised dot",
+    "La0·7Sr0·3MnO3": "not raised",
     "Na0H": "letter O",
     "Al203": "letter O",
     "Fe304(s)": "letter O",
@@ -188,7 +216,9 @@ def test_nested_counts_multiply(tree, brackets, subscripts):
     assert parse_formula(text) == {s: n for s in SYMBOLS if (n := total(tree, s))}
 
 
-PIECES = "C H O N S I V F B P U Cl Pr Ac Na Fe Ts ( ( ) ) 0 1 2 3 20 . .5 H2O NH3 Si"
+PIECES = (
+    "C H O N S I V F B P U Cl Pr Ac Na Fe Ts ( ( ) ) 0 1 2 3 20 . .5 H2O NH3 Si K 203"
+)
 NOISE = "[ ] { } · / e- E D T _ ^ $ \\ <sub> </sub> ½ ₂ ² ⁺ α- (s) (III) x , ¹³ &"
 
 

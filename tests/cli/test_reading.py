@@ -39,6 +39,28 @@ def test_saved_ways_give_the_clean_table(way, tmp_path):
     assert contents(read_table(tmp_path / "t.csv", KINDS)) == CLEAN
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\tformula\n0\tKI\n",
+        "Formula\n\nformula\nKI\n",
+        "Formula, mp\na,formula,b\n1,KI,2\n",
+    ],
+)
+def test_the_header_is_told_from_lookalikes(text):
+    table = read_delimited(text, KINDS)
+    assert table.columns[table.find("formula")] == ["KI"]
+
+
+def test_molecule_files_lose_no_cell(tmp_path):
+    (tmp_path / "t.smi").write_text("smiles\tname\n\tNO\n")
+    assert read_table(tmp_path / "t.smi", KINDS).columns == [[""], ["NO"]]
+    block = Chem.MolToMolBlock(Chem.MolFromSmiles("C"))
+    (tmp_path / "t.sdf").write_text(f"{block}> <mp>\n1\n\n> <mp>\n2\n\n$$$$\n")
+    table = read_table(tmp_path / "t.sdf", KINDS)
+    assert (table.header[2:], table.columns[2:]) == (["mp", "mp (2)"], [["1"], ["2"]])
+
+
 def test_one_column_is_not_split():
     assert read_delimited("formula\n(Mg,Fe)O\n", KINDS).columns == [["(Mg,Fe)O"]]
 
@@ -52,6 +74,7 @@ def test_one_column_is_not_split():
         (",", ["1,234.5", "1,234"], None, [1234.5, 1234]),
         (",", ["1,234", "12"], ",", [1.234, 12]),
         (",", ["1,234", "12"], None, "--decimal"),
+        (",", ["2.000", "2.137", "2,16"], None, "--decimal"),
         (";", ["1.234", "12"], None, "--decimal"),
         (";", ["1.234", "1.5", "1,5"], None, "--decimal"),
         *[
@@ -76,6 +99,7 @@ def test_numbers(separator, cells, decimal, expected):
         (b"formula\n", "no rows"),
         (b"name,mp\nNaCl,801\n", "columns are 'name', 'mp'"),
         (b"formula,SMILES\nCO,CO\n", "'formula', 'SMILES'"),
+        (b'formula\tnote\nNaCl\t"\nKCl\t"\n', "ditto"),
         (b"name,formula\n1,2-diol,H2\n", "Line 2 has 3 cells"),
         (b'name,formula\n"open,H2\nb,O2\n', "Line 2 has a double quote"),
         ("formula\nCuSO4·5H2O\n".encode("cp1252"), "--encoding"),
@@ -164,6 +188,7 @@ CELLS = st.text(st.characters(exclude_characters="\0", codec="utf-8"), max_size=
 
 @given(st.lists(CELLS, min_size=1, max_size=5), st.sampled_from(",;\t"))
 def test_cells_come_back_as_typed(cells, separator):
+    cells = [f"a{cell}" for cell in cells]  # A line break at the start is refused.
     file = io.StringIO(newline="")
     rows = [["note", "formula"], *([cell, "H2"] for cell in cells)]
     csv.writer(file, delimiter=separator).writerows(rows)

@@ -55,6 +55,11 @@ def test_answers_are_finite_and_above_absolute_zero(compositions):
     assert (table.filter(regex="_C$") >= -273.15).all(axis=None)
 
 
+def test_other_organic_kinds_are_out_where_few_were_seen():
+    formulas = ["C3H5N3O9", "C6F6", "C6H7BO2", "C18H35NaO2"]
+    assert not load_pretrained("boiling_point").assess(formulas)["in_domain"].any()
+
+
 def test_conditions_are_labelled():
     attrs = load_pretrained("boiling_point").assess(["NaCl"]).attrs
     assert attrs == {"unit": "°C", "condition": "only if it boils"}

@@ -4,12 +4,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import spearmanr
 from sklearn.dummy import DummyRegressor
-from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.ensemble import ExtraTreesRegressor, VotingRegressor
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from skqspr import (
@@ -165,3 +165,34 @@ def test_a_missing_number_keeps_its_row():
     model = AssessedRegressor(Ridge(), random_state=0).fit(*noisy_line(50))
     table = model.assess([[0.5, np.nan], [0.5, 0.5], [0.5, 30]])
     assert table["reason"].str[:7].tolist() == ["A value", "", "far fro"]
+
+
+def test_gaps_before_an_earlier_step_keep_their_rows():
+    X, y = noisy_line(50)
+    pipeline = make_pipeline(PolynomialFeatures(), Ridge())
+    model = AssessedRegressor(pipeline, random_state=0).fit(pd.DataFrame(X), y)
+    new = pd.DataFrame([[0.5, None], [0.5, 0.5], [np.inf, 0.5]], dtype="Float64")
+    assert model.assess(new)["prediction"].notna().tolist() == [False, True, False]
+
+
+def test_a_column_that_was_constant_counts():
+    X, y = noisy_line(50)
+    model = AssessedRegressor(Ridge(), random_state=0).fit(X * [0, 1], y)
+    assert model.assess([[0, 0.5], [3, 0.5]])["in_domain"].tolist() == [True, False]
+
+
+def test_a_plain_splitter_does_not_train_on_copies():
+    X, y = (np.concatenate([v, v]) for v in noisy_line(30))
+    model = AssessedRegressor(KNeighborsRegressor(1), cv=KFold(5)).fit(X, y)
+    assert (model.out_of_fold_ != y).all()
+    with pytest.raises(ValueError, match="has a copy"):
+        model.set_params(cv=KFold(2)).fit(X, y)
+
+
+def test_a_last_step_that_reads_formulas_is_judged_on_elements():
+    X = [f"Na{i}Cl{j}" for i in range(1, 7) for j in range(1, 7)]
+    voters = [
+        (name, make_pipeline(ElementCountTransformer(), Ridge())) for name in "ab"
+    ]
+    model = AssessedRegressor(VotingRegressor(voters), random_state=0).fit(X, range(36))
+    assert model.assess(["Na2Cl3", "KCl"])["in_domain"].tolist() == [True, False]
