@@ -72,7 +72,8 @@ def make_bunch(
     """
     codes, uniques = pd.factorize(np.asarray(groups))
     # RandomState's stream is frozen, so the order is the same in every NumPy.
-    places = np.random.RandomState(0).permutation(len(uniques))[codes]
+    # A splitter with this same seed would undo the shuffle, so it is an unlikely one.
+    places = np.random.RandomState(3_326_848_484).permutation(len(uniques))[codes]
     order = np.argsort(places, kind="stable")
     frame = frame.iloc[order].reset_index(drop=True)
     if return_X_y:

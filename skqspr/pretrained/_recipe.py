@@ -1,6 +1,6 @@
 """How the shipped models are trained: the consensus, distilled into networks."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any, Self
 
 import numpy as np
@@ -18,8 +18,8 @@ from skqspr.validation import ApplicabilityDomain, AssessedRegressor
 
 Counts = dict[str, float]
 
-_REAL_WEIGHT = 10
-_CHARGE_STEPS = 1 / 2, 2 / 3, 3 / 4, 4 / 3, 3 / 2, 2
+_REAL_DRAWS = 100
+_COUNT_STEPS = -2, -1, -1, 1, 1, 2
 
 
 def _substitutes(compounds: list[Counts]) -> tuple[list[str], NDArray[np.float64]]:
@@ -28,8 +28,8 @@ def _substitutes(compounds: list[Counts]) -> tuple[list[str], NDArray[np.float64
     Elements are alike if their properties are, or if they fill one place in
     otherwise equal compounds.
     """
-    symbols = sorted({symbol for counts in compounds for symbol in counts})
-    properties = chem.element_properties().dropna().rank(pct=True).loc[symbols]
+    properties = chem.element_properties().dropna().rank(pct=True)
+    symbols = properties.index.tolist()
     odds = np.exp(-8 * cdist(properties, properties, "cityblock") / properties.shape[1])
     fillers = defaultdict(list)
     for counts in compounds:
@@ -51,18 +51,20 @@ def invent_compounds(compounds: list[Counts], n: int, seed: Any) -> list[Counts]
     invented = []
     for parent in rng.integers(len(compounds), size=n):
         counts = dict(compounds[parent])
-        swaps, charge, water = rng.random(3)
+        swaps, charge, water = rng.random(3).tolist()
         if water < 0.1:
             counts = chem.without_water(counts)
-        for _ in range(1 if swaps < 0.7 else 2):
+        for _ in range((swaps > 0.1) + (swaps > 0.75)):
             # Hydrogen and oxygen mostly belong to water and oxo-anions.
             movable = [s for s in counts if s not in ("H", "O") or len(counts) < 3]
             old = movable[rng.integers(len(movable))]
             new = symbols[limits[old].searchsorted(rng.random() * limits[old][-1])]
             amount = counts.pop(old)
             counts[new] = counts.get(new, 0) + amount
-        if charge < 0.25:
-            counts[new] *= _CHARGE_STEPS[rng.integers(len(_CHARGE_STEPS))]
+        if swaps <= 0.1 or charge < 0.25:
+            symbol = list(counts)[rng.integers(len(counts))]
+            step = _COUNT_STEPS[rng.integers(len(_COUNT_STEPS))]
+            counts[symbol] += step if counts[symbol] + step > 0 else -step
         if water > 0.93:
             molecules = float(rng.integers(1, 10))
             counts["H"] = counts.get("H", 0) + 2 * molecules
@@ -74,16 +76,16 @@ def invent_compounds(compounds: list[Counts], n: int, seed: Any) -> list[Counts]
 def _student(random_state: Any) -> Pipeline:
     networks = FCBNRegressor(
         (128, 96, 48),
-        learning_rate=0.003,
+        learning_rate=0.005,
         activation="relu",
         batch_norm=False,
         optimizer="adamw",
         alpha=0.02,
         dropout=0,
         loss="huber",
-        max_epochs=40,
+        max_epochs=80,
         batch_size=256,
-        n_nets=4,
+        n_nets=2,
         random_state=random_state,
     )
     return Pipeline(
@@ -104,8 +106,11 @@ class Distilled(RegressorMixin, Estimator):
     def fit(self, X: Any, y: ArrayLike) -> Self:
         teacher = clone(self.estimator).fit(X, y)
         real = list(chem.as_mappings(chem.count_atoms(as_column(X))[0]))
-        invented = invent_compounds(real, self.n_invented, self.random_state)
-        weights = np.repeat([_REAL_WEIGHT, 1], [len(real), len(invented)])
+        drawn = invent_compounds(real, self.n_invented, self.random_state)
+        draws = Counter(tuple(sorted(counts.items())) for counts in drawn)
+        invented = [dict(items) for items in draws]
+        # Likely compounds weigh more, but not so much that one swamps its batch.
+        weights = np.sqrt([_REAL_DRAWS] * len(real) + list(draws.values()))
         answers = np.concatenate([y, teacher.predict(invented)])
         self.regressor_ = _student(self.random_state)
         self.regressor_.fit(real + invented, answers, regressor__sample_weight=weights)

@@ -6,6 +6,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.model_selection import GroupKFold
 
 from skqspr import ElectronConfigTransformer
 from skqspr.datasets import _common, load_inorganic
@@ -100,3 +101,12 @@ def test_another_file_of_that_name_is_not_overwritten(server, tmp_path):
     with pytest.raises(OSError, match="Move it away"):
         load_inorganic("pyrolysis_point", data_home=tmp_path)
     assert (tmp_path / "book.jsonl").read_text() == "mine"
+
+
+@pytest.mark.parametrize("seed", [0, 1, 42])
+def test_a_seeded_split_does_not_undo_the_shuffle(seed):
+    table = load_inorganic("melting_point")
+    rank = table.data.rank(pct=True)
+    folds = GroupKFold(5, shuffle=True, random_state=seed)
+    for _, test in folds.split(table.data, groups=table.groups):
+        assert rank[test].mean() == pytest.approx(0.5, abs=0.07)
