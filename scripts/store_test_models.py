@@ -7,6 +7,7 @@ from pathlib import Path
 
 import joblib
 import numpy as np
+import sklearn
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
@@ -53,6 +54,7 @@ def fitted_models():
 
 if __name__ == "__main__":
     FOLDER.mkdir(parents=True)
+    (FOLDER / "scikit-learn.txt").write_text(f"{sklearn.__version__}\n")
     for model, rows in fitted_models():
         methods = [
             m for m in ("transform", "predict", "predict_interval") if hasattr(model, m)

@@ -13,10 +13,10 @@ from skqspr import (
 from skqspr.datasets import load_inorganic, load_organic, load_solvents
 
 
-def test_the_papers_model_meets_the_papers_error():
+def test_the_papers_model_scores_as_in_the_paper():
     X, y = load_inorganic("boiling_point", return_X_y=True)
     model = make_electron_config_model("boiling_point", 0).fit(X[:400], y[:400])
-    assert np.abs(model.predict(X[400:]) - y[400:]).mean() < 322
+    assert model.score(X[400:], y[400:]) > 0.7  # Table 1 has 0.8 ± 0.1.
 
 
 @pytest.mark.parametrize(

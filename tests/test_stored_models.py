@@ -2,10 +2,12 @@ import pickle
 import subprocess
 import sys
 import warnings
+import zlib
 from pathlib import Path
 
 import joblib
 import pytest
+import sklearn
 from numpy.testing import assert_allclose
 from sklearn.exceptions import InconsistentVersionWarning
 
@@ -16,10 +18,19 @@ STORED = Path(__file__).parent / "stored"
 CURRENT = sorted((STORED / f"format_{_base.FORMAT_VERSION}").glob("*.joblib"))
 
 
+def needs_another_sklearn(path):
+    """scikit-learn's compiled trees open only in the version that stored them."""
+    stored = (path.parent / "scikit-learn.txt").read_text().strip()
+    has_trees = b"sklearn.tree" in zlib.decompress(path.read_bytes())
+    return has_trees and stored != sklearn.__version__
+
+
 @pytest.mark.parametrize(
     "path", sorted(STORED.glob("*/*.joblib")), ids=lambda p: f"{p.parent.name}-{p.stem}"
 )
 def test_stored_models_give_their_answers(path):
+    if needs_another_sklearn(path):
+        pytest.skip("holds trees of another scikit-learn")
     with warnings.catch_warnings(action="ignore", category=InconsistentVersionWarning):
         model, rows, answers = joblib.load(path)
     assert answers
@@ -58,6 +69,7 @@ def test_a_new_process_predicts_the_same_without_torch(tmp_path):
     rows = ["NaCl", "KBr", "MgO"]
     model = skqspr.make_electron_config_model("solubility").fit(rows, [1, 2, 3])
     joblib.dump((model, rows, model.predict(rows)), tmp_path / "m.joblib")
+    stored = [path for path in CURRENT if not needs_another_sklearn(path)]
     subprocess.run(
-        [sys.executable, "-c", SCRIPT, *CURRENT, tmp_path / "m.joblib"], check=True
+        [sys.executable, "-c", SCRIPT, *stored, tmp_path / "m.joblib"], check=True
     )

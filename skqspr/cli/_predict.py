@@ -82,7 +82,8 @@ def _load(path: Path) -> tuple[Any, str]:
         ) from None
     except Exception as error:  # Unpickling another kind of file may raise anything.
         raise UserError(
-            f"Cannot open {path} as a fitted model ({type(error).__name__}: {error})"
+            f"Cannot open {path} as a fitted model ({type(error).__name__}: {error}). "
+            "If it is one, it may need the scikit-learn version that stored it."
         ) from None
     kind = validation.structure_kind(model)
     if kind is None or not hasattr(model, "predict"):
