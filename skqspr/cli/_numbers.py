@@ -14,7 +14,9 @@ from skqspr._errors import quote
 from ._table import Table, is_blank
 
 _ROWS_OF_EVIDENCE = 2000
-_PLAIN = str.maketrans("−–\u00a0\u202f\u2009’", "--   '")
+_PLAIN = str.maketrans(
+    "−–\u00a0\u202f\u2009’０１２３４５６７８９．，－", "--   '0123456789.,-"
+)
 
 
 def _pattern(mark: str, group: str) -> re.Pattern[str]:
