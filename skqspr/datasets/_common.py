@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.datasets import fetch_file
 from sklearn.utils import Bunch
 
 DATA = files("skqspr.datasets") / "data"
@@ -39,6 +38,8 @@ SOURCES = {
 
 def fetch_source(name: str, data_home: str | Path | None) -> Path:
     """Return the path of a pinned file, downloading it unless it is there."""
+    from sklearn.datasets import fetch_file
+
     url, sha256 = SOURCES[name]
     folder = Path(data_home or os.environ.get("SKQSPR_DATA") or "~/skqspr_data")
     path = folder.expanduser() / url.rpartition("/")[2]

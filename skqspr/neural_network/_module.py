@@ -1,16 +1,31 @@
 """Many FC+BatchNorm networks of one shape as a single torch module."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ._forward import BATCH_NORM_EPSILON, Layer
+from ._forward import BATCH_NORM_EPSILON as EPSILON
+from ._forward import Layer
 from ._scaling import Array
 
+Tape = list[dict[str, Any]]
+
 _STATISTICS = "mean", "variance"
+_NAMES = "weight", "bias", "gamma", "beta", *_STATISTICS
+_MOMENTUM = 0.1
+_ATEN = torch.ops.aten
+# Each function, and how a slope passes back through it from output y to input x.
+_ACTIVATIONS: dict[str, tuple[Any, Any]] = {
+    "relu": (torch.relu, lambda s, x, y: _ATEN.threshold_backward.default(s, x, 0)),
+    "tanh": (torch.tanh, lambda s, x, y: _ATEN.tanh_backward.default(s, y)),
+    "sigmoid": (torch.sigmoid, lambda s, x, y: _ATEN.sigmoid_backward.default(s, y)),
+    "silu": (functional.silu, lambda s, x, y: _ATEN.silu_backward.default(s, x)),
+}
+_UNITS_DRAWN = 50_000
 
 
 class BatchedNetworks(nn.Module):
@@ -29,7 +44,7 @@ class BatchedNetworks(nn.Module):
         generator: torch.Generator,
     ) -> None:
         super().__init__()
-        self.activation = getattr(torch, activation, None) or functional.silu
+        self.activation = activation
         self.generator = generator
         device, n_nets = generator.device, len(dropout)
         learned = [
@@ -49,57 +64,97 @@ class BatchedNetworks(nn.Module):
                     self.register_buffer(f"{name}_{depth + 1}", tensor)
                 else:
                     part = slice(start, start := start + array[0].size)
-                    shape = *array.shape[:2], -1
+                    shape = [*array.shape[:2], -1]
+                    if name in ("gamma", "beta") and n_nets == 1:
+                        shape = [-1]  # As BatchNorm takes it, with no reshaping.
                     tensor = nn.Parameter(self.flat[:, part].view(shape))
                     tensor.grad = self.flat.grad[:, part].view(shape)
                     self.is_weight[part] = name == "weight"
                     self.register_parameter(f"{name}_{depth + 1}", tensor)
-        self._names = [list(layer) for layer in layers]
+        self._keys = [
+            [f"{name}_{depth}" for name in _NAMES if name in layer]
+            for depth, layer in enumerate(layers, 1)
+        ]
         rate = self.flat.new_tensor(dropout).view(-1, 1, 1)
         self._drops = any(dropout)
         self._threshold = (rate * 2**16 - 2**15).to(torch.int16)
         self._boost = 1 / (1 - rate)
+        self._masks: dict[torch.Size, list[Tensor]] = {}
 
-    def _drop(self, x: Tensor) -> Tensor:
-        # One 64-bit draw decides four units; bernoulli_ would cost as much as a layer.
-        bits = x.new_empty(-(-x.numel() // 4), dtype=torch.int64)
-        bits.random_(-(2**63), None, generator=self.generator)
-        noise = bits.view(torch.int16)[: x.numel()].view_as(x)
-        return x * noise.ge_(self._threshold).float().mul_(self._boost)
+    def _mask(self, x: Tensor) -> Tensor:
+        masks = self._masks.setdefault(x.shape, [])
+        if not masks:
+            # Several batches' masks at once, with four units to a 64-bit draw:
+            # bernoulli_ would cost as much as a layer.
+            n_masks = max(_UNITS_DRAWN // x.numel(), 1)
+            bits = x.new_empty(-(-n_masks * x.numel() // 4), dtype=torch.int64)
+            bits.random_(-(2**63), None, generator=self.generator)
+            noise = bits.view(torch.int16)[: n_masks * x.numel()].view(-1, *x.shape)
+            masks += noise.ge_(self._threshold).float().mul_(self._boost).unbind()
+        return masks.pop()
 
-    def forward(self, x: Tensor) -> Tensor:
-        """Map scaled inputs (nets, rows, features) to outputs (nets, 1, rows)."""
-        x = x.mT
-        tensors = self._parameters | self._buffers
-        for depth, names in enumerate(self._names, 1):
-            x = torch.baddbmm(tensors[f"bias_{depth}"], tensors[f"weight_{depth}"], x)
-            if depth == len(self._names):
-                break
-            x = self.activation(x)
-            if "gamma" in names:
-                x = functional.batch_norm(
-                    x.view(1, -1, x.shape[2]),
-                    tensors[f"mean_{depth}"],
-                    tensors[f"variance_{depth}"],
-                    tensors[f"gamma_{depth}"].flatten(),
-                    tensors[f"beta_{depth}"].flatten(),
-                    self.training,
-                    eps=BATCH_NORM_EPSILON,
-                ).view_as(x)
-            if self.training and self._drops:
-                x = self._drop(x)
+    def forward(self, x: Tensor, tape: Tape | None = None) -> Tensor:
+        """Map scaled inputs (nets, rows, features) to outputs (nets, 1, rows).
+
+        Each layer adds to `tape` what `backward` needs.
+        """
+        x, tensors = x.mT, self._parameters | self._buffers
+        for depth, keys in enumerate(self._keys, 1):
+            weight, bias, *norm = map(tensors.get, keys)
+            inputs, x = x, torch.baddbmm(bias, weight, x)
+            note: dict[str, Any] = {"inputs": inputs, "weight": weight, "bias": bias}
+            if depth < len(self._keys):
+                note["activation"] = x, (x := _ACTIVATIONS[self.activation][0](x))
+            if norm:
+                gamma, beta, *running = (tensor.flatten() for tensor in norm)
+                channels = x.view(1, -1, x.shape[2])
+                y, *saved = torch.native_batch_norm(
+                    channels, gamma, beta, *running, self.training, _MOMENTUM, EPSILON
+                )
+                note["norm"] = norm[:2], channels, gamma, saved
+                x = y.view_as(x)
+            if self.training and self._drops and depth < len(self._keys):
+                note["mask"] = self._mask(x)
+                x = x * note["mask"]
+            if tape is not None:
+                tape.append(note)
         return x
+
+    def backward(self, tape: Tape, slope: Tensor) -> None:
+        """Fill `flat.grad` from the loss's slope at the outputs.
+
+        On layers this small, autograd's graph would take a third of a step's time.
+        """
+        for note in reversed(tape):
+            if "mask" in note:
+                slope.mul_(note["mask"])
+            if "norm" in note:
+                learned, channels, gamma, saved = note["norm"]
+                below, *slopes = _ATEN.native_batch_norm_backward.default(
+                    slope.view_as(channels),
+                    *(channels, gamma, None, None, *saved, True, EPSILON, [True] * 3),
+                )
+                for parameter, gradient in zip(learned, slopes, strict=True):
+                    parameter.grad.copy_(gradient.view_as(parameter))
+                slope = below.view_as(slope)
+            if "activation" in note:
+                slope = _ACTIVATIONS[self.activation][1](slope, *note["activation"])
+            note["weight"].grad.copy_(torch.bmm(slope, note["inputs"].mT))
+            torch.sum(slope, 2, keepdim=True, out=note["bias"].grad)
+            if note is not tape[0]:
+                slope = torch.bmm(note["weight"].mT, slope)
 
     def export(self) -> list[Layer]:
         """Return a copy of the weights and statistics as NumPy arrays."""
         state = {k: v.cpu().numpy().copy() for k, v in self.state_dict().items()}
         return [
             {
-                name: array if name == "weight" else array.reshape(len(self.flat), -1)
-                for name in names
-                for array in [state[f"{name}_{depth}"]]
+                name: state[key]
+                if name == "weight"
+                else state[key].reshape(len(self.flat), -1)
+                for name, key in zip(_NAMES, keys, strict=False)
             }
-            for depth, names in enumerate(self._names, 1)
+            for keys in self._keys
         ]
 
 

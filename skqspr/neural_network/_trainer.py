@@ -17,7 +17,7 @@ from skqspr._parallel import progress
 
 from ._batches import Tables
 from ._forward import Layer
-from ._module import AveragedNetworks
+from ._module import AveragedNetworks, Tape
 from ._scaling import Array, Rows
 
 _HUBER_WIDTH = 0.1  # In deviations of y.
@@ -31,7 +31,7 @@ def _huber(residual: Tensor) -> Tensor:
     )
 
 
-# Each loss of a residual, and its slope, which saves a third of a step's graph.
+# Each loss of a residual, and its slope.
 _LOSSES: dict[str, tuple[Callable[[Tensor], Tensor], Callable[[Tensor], Tensor]]] = {
     "squared_error": (torch.square, lambda r: r + r),
     "absolute_error": (torch.abs, torch.sign),
@@ -97,6 +97,7 @@ class Trainer(NeuralNetRegressor):
         """Run all epochs and return the weights. The rows are for the callbacks."""
         self.initialize()
         self._prepare()
+        plan = self.plan
         data = {
             f"dataset_{name}": rows and Dataset(rows.X, rows.y[:, None])
             for name, rows in [("train", train), ("valid", valid)]
@@ -105,9 +106,10 @@ class Trainer(NeuralNetRegressor):
         with progress(range(self.max_epochs), label="Training") as epochs:
             for epoch in epochs:
                 self.notify("on_epoch_begin", **data)
-                self._record("train_loss", self._train_epoch(epoch))
-                if self.plan.valid:
-                    self._record("valid_loss", self._validate(self.plan.valid))
+                self._record("train_loss", self._pass(plan.train, plan.steps, epoch))
+                if plan.valid:
+                    losses = self._pass(plan.valid, plan.valid_steps, None)
+                    self._record("valid_loss", losses)
                 self._note_progress(epoch)
                 try:
                     self.notify("on_epoch_end", **data)
@@ -131,7 +133,6 @@ class Trainer(NeuralNetRegressor):
         self._scheduled = plan.schedule == "cosine" and not any(
             isinstance(callback, LRScheduler) for callback in callbacks
         )
-        self._learned = list(networks.parameters())
         self._rates = [group["lr"] for group in self.optimizer_.param_groups]
         self._decay = networks.flat.new_tensor(plan.decay)[:, None] * networks.is_weight
         self._is_running = np.ones(len(plan.decay), bool)
@@ -165,7 +166,7 @@ class Trainer(NeuralNetRegressor):
         """Show callbacks all networks' rows as one batch, in the user's units."""
         model = self.module_
         if "y_pred" in facts:
-            scaled = facts["y_pred"].detach().reshape(-1, 1)
+            scaled = facts["y_pred"].reshape(-1, 1)
             facts["loss"] = _LOSSES[self.plan.loss][0](scaled - y.reshape(-1, 1)).mean()
             facts["y_pred"] = scaled * model.y_scale + model.y_mean
         batch = (
@@ -174,6 +175,7 @@ class Trainer(NeuralNetRegressor):
         )
         self.notify(hook, batch=batch, training=model.training, **facts)
 
+    @torch.no_grad()
     def _pass(self, tables: Tables, steps: int, epoch: int | None) -> Tensor:
         """Go through the rows once, learning unless `epoch` is None."""
         self.module_.train(epoch is not None)
@@ -189,24 +191,24 @@ class Trainer(NeuralNetRegressor):
             x = tables.inputs(rows)
             if self._batch_hooks:
                 self._notify_batch("on_batch_begin", x, y)
-            output = networks.forward(x)
-            residuals.append(output.detach() - y)
+            tape: Tape = []
+            output = networks.forward(x, tape)
+            residuals.append(output - y)
             if epoch is not None:
                 done = (epoch * steps + step + 0.5) / (self.max_epochs * steps)
-                self._learn(output, slope(residuals[-1]).mul_(weight), done, x, y)
+                self._learn(tape, slope(residuals[-1]).mul_(weight), done, x, y)
             if self._batch_hooks:
                 self._notify_batch("on_batch_end", x, y, y_pred=output)
         return (loss(torch.stack(residuals)) * weights).sum((0, 2, 3)) / steps
 
     def _learn(
-        self, output: Tensor, slope: Tensor, done: float, x: Tensor, y: Tensor
+        self, tape: Tape, slope: Tensor, done: float, x: Tensor, y: Tensor
     ) -> None:
         flat, groups = self.module_.networks.flat, self.optimizer_.param_groups
         if self._scheduled:
             for group, rate in zip(groups, self._rates, strict=True):
                 group["lr"] = rate * _cosine(done)
-        gradients = torch.autograd.grad(output, self._learned, slope)
-        torch.cat([part.flatten(1) for part in gradients], dim=1, out=flat.grad)
+        self.module_.networks.backward(tape, slope)
         if self._batch_hooks:
             parameters = list(self.module_.named_parameters())
             self._notify_batch("on_grad_computed", x, y, named_parameters=parameters)
@@ -215,11 +217,3 @@ class Trainer(NeuralNetRegressor):
         else:
             flat.grad.addcmul_(flat, self._decay)
         self.optimizer_.step()
-
-    def _train_epoch(self, epoch: int) -> Tensor:
-        with torch.enable_grad():
-            return self._pass(self.plan.train, self.plan.steps, epoch)
-
-    def _validate(self, tables: Tables) -> Tensor:
-        with torch.no_grad():
-            return self._pass(tables, self.plan.valid_steps, None)

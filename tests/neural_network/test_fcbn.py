@@ -77,12 +77,29 @@ def test_training_matches_plain_torch():
     assert_allclose(model.layers_[0]["weight"][0], plain[0].weight.data, atol=1e-4)
 
 
+@pytest.mark.parametrize("activation", ["relu", "tanh", "sigmoid", "silu"])
+@pytest.mark.parametrize(("n_nets", "batch_norm"), [(1, True), (3, True), (2, False)])
+def test_gradients_are_autograds(activation, n_nets, batch_norm):
+    model = net(
+        activation=activation, n_nets=n_nets, batch_norm=batch_norm, max_epochs=1
+    )
+    networks = model.fit(X, y).to_skorch().module_.networks.train()
+    rows, tape = torch.tensor(X[:20]).float().expand(n_nets, -1, -1), []
+    output = networks(rows, tape)
+    slope = torch.linspace(-1, 2, output.numel()).view_as(output)
+    expected = torch.autograd.grad(output, list(networks.parameters()), slope)
+    with torch.no_grad():
+        networks.backward(tape, slope)
+    for parameter, gradient in zip(networks.parameters(), expected, strict=True):
+        assert_allclose(parameter.grad, gradient, rtol=1e-3, atol=1e-4)
+
+
 def test_each_network_drops_its_own_share():
     model = net(n_nets=3, max_epochs=1).fit(X, y)
     module = build_module(
         model.layers_, model.scaling_, "relu", [0, 0.1, 0.5], "cpu", 0
     )
-    dropped = module.networks._drop(torch.ones(3, 200, 501)).numpy()
+    dropped = module.networks._mask(torch.ones(3, 200, 501)).numpy()
     assert_allclose((dropped == 0).mean((1, 2)), [0, 0.1, 0.5], atol=0.01)
     assert_allclose(dropped.mean((1, 2)), 1, atol=0.02)
 
