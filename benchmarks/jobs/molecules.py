@@ -9,7 +9,7 @@ def aqsoldb(n):
     """Return AqSolDB, then its molecules again with ever longer alcohols added."""
     from skqspr.datasets import load_organic
 
-    smiles = load_organic("solubility").data.tolist()
+    smiles = load_organic("solubility").data.str.strip().tolist()
     solvates = ["", *(f".{'C' * size}O" for size in range(n // len(smiles)))]
     return list(islice((one + extra for extra in solvates for one in smiles), n))
 

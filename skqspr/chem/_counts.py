@@ -45,7 +45,7 @@ def count_atoms(
     each row that was refused. Such a row is empty. Entries are sorted by element, so
     that sums do not depend on how a formula is written, unless `as_written`.
     """
-    columns: list[int] = []
+    columns = bytearray()
     amounts: list[float] = []
     ends, reasons = [0], {}
     for row, item in enumerate(rows):
@@ -56,11 +56,15 @@ def count_atoms(
         except Refusal as reason:
             reasons[row] = str(FormulaError.about(item, reason))
         else:
-            columns += counts
+            columns.extend(counts)
             amounts += counts.values()
         ends.append(len(columns))
     matrix = csr_array(
-        (np.array(amounts), np.array(columns, np.int32), np.array(ends, np.int32)),
+        (
+            np.fromiter(amounts, float),
+            np.array(columns, np.int32),
+            np.array(ends, np.int32),
+        ),
         shape=(len(rows), len(SYMBOLS)),
     )
     if not as_written:

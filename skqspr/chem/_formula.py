@@ -1,6 +1,7 @@
 """The formula grammar: symbols, round brackets and counts. Atoms are counted here."""
 
 import re
+from functools import lru_cache
 
 from ._elements import INDEX, SYMBOLS
 from ._notation import is_plain, to_plain
@@ -10,25 +11,36 @@ MAX_LENGTH = 10_000
 # Wide enough for any formula, and narrow enough that no descriptor overflows.
 MIN_COUNT, MAX_COUNT = 1e-30, 1e30
 
-_tokens = re.compile(r"([A-Z][a-z]?|[()])([0-9.e+-]*)").findall
+# A short group with no group inside is one token: ions such as (SO4) recur.
+_tokens = re.compile(r"([A-Z][a-z]?+|\([^()]{1,20}+\)|[()])([0-9.e+-]*+)").findall
+_position = INDEX.get
+
+
+@lru_cache(maxsize=1024)
+def _group(token: str) -> tuple[tuple[int, float], ...]:
+    if not token.startswith("("):
+        raise KeyError(token)
+    return tuple(_count(token[1:-1]).items())
 
 
 def _count(plain: str) -> dict[int, float]:
     counts: dict[int, float] = {}
     outer = []
-    for symbol, number in _tokens(plain):
+    for token, number in _tokens(plain):
         amount = float(number) if number else 1.0
-        if symbol == "(":
+        i = _position(token)
+        if i is not None:
+            counts[i] = counts[i] + amount if i in counts else amount
+        elif token == "(":
             outer.append(counts)
             counts = {}
-        elif symbol == ")":
-            inner, counts = counts, outer.pop()
-            for i, count in inner.items():
-                counts[i] = counts.get(i, 0.0) + count * amount
-        elif (i := INDEX[symbol]) in counts:
-            counts[i] += amount
         else:
-            counts[i] = amount
+            if token == ")":
+                inner, counts = tuple(counts.items()), outer.pop()
+            else:
+                inner = _group(token)
+            for i, n in inner:
+                counts[i] = counts[i] + n * amount if i in counts else n * amount
     return counts
 
 
