@@ -16,17 +16,21 @@ class Tables:
     fill an epoch's batches, a few of its rows are seen twice.
     """
 
-    def __init__(self, tables: Sequence[Rows], table_of: Array, device: str) -> None:
+    def __init__(
+        self, tables: Sequence[Rows], table_of: Array, batch_size: int, device: str
+    ) -> None:
         self.X, self.y, self.weight = (
             torch.tensor(np.concatenate(parts, dtype=np.float32), device=device)
             for parts in zip(*[(X, y, w / w.mean()) for X, y, w in tables], strict=True)
         )
-        self.table_of = table_of
+        self.table_of, self.batch_size = table_of, batch_size
         self.sizes = np.array([len(table.y) for table in tables])
 
     def epoch(self, steps: int, rng: np.random.Generator) -> Tensor:
         """Return row numbers with shape (steps, nets, rows in a batch)."""
         batch = max(-(-self.sizes.max() // steps), 2)  # BatchNorm needs two rows.
+        if steps > 1 and 0.95 * self.batch_size <= batch < self.batch_size:
+            batch = self.batch_size  # Products of 32 rows take half the time of 31.
         order = np.empty((len(self.table_of), steps * batch), np.int64)
         for table, (size, end) in enumerate(
             zip(self.sizes, self.sizes.cumsum(), strict=True)

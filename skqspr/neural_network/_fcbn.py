@@ -134,11 +134,12 @@ class FCBNRegressor(RegressorMixin, Estimator):
     def _hidden_sizes(self) -> list[int]:
         return np.atleast_1d(self.hidden_layer_sizes).tolist()
 
-    def _steps(self, n_rows: int) -> int:
+    def _batch_rows(self, n_rows: int) -> int:
         auto = min(max(-(-n_rows // 12), 32), 512)
-        return -(
-            -n_rows // (auto if self.batch_size == "auto" else int(self.batch_size))
-        )
+        return auto if self.batch_size == "auto" else int(self.batch_size)
+
+    def _steps(self, n_rows: int) -> int:
+        return -(-n_rows // self._batch_rows(n_rows))
 
     def _check_params(self) -> None:
         check_choice(self.activation, "activation", ACTIVATIONS)

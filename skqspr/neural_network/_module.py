@@ -101,7 +101,7 @@ class BatchedNetworks(nn.Module):
         x, tensors = x.mT, self._parameters | self._buffers
         for depth, keys in enumerate(self._keys, 1):
             weight, bias, *norm = map(tensors.get, keys)
-            inputs, x = x, torch.baddbmm(bias, weight, x)
+            inputs, x = x, torch.bmm(weight, x).add_(bias)
             note: dict[str, Any] = {"inputs": inputs, "weight": weight, "bias": bias}
             if depth < len(self._keys):
                 note["activation"] = x, (x := _ACTIVATIONS[self.activation][0](x))

@@ -132,13 +132,16 @@ def fit_together(
         layers, scalings[0], first.activation, dropout.tolist(), first.device, seed
     )
 
+    n_rows = max(len(rows.y) for rows in trains)
+
     def on_device(parts: Sequence[Rows]) -> Tables:
-        return Tables(list(map(_scaled, parts, scalings)), net_table, first.device)
+        scaled = list(map(_scaled, parts, scalings))
+        return Tables(scaled, net_table, first._batch_rows(n_rows), first.device)
 
     plan = Plan(
         train=on_device(trains),
         valid=on_device(valids) if first.early_stopping else None,
-        steps=first._steps(max(len(rows.y) for rows in trains)),
+        steps=first._steps(n_rows),
         valid_steps=-(-len(valids[0].y) // 4096) if first.early_stopping else 0,
         learning_rate=rate,
         decay=alpha * rate if first.optimizer == "adamw" else 2 * alpha / total_weight,
