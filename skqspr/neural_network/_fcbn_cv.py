@@ -70,7 +70,7 @@ def _fit_and_score(
     scorers: dict[str, Any],
     weighted: bool,
 ) -> list[dict[str, float]]:
-    from ._training import fit_together
+    from ._fcbn._training import fit_together
 
     models = [clone(fit.model) for fit in fits]
     folds = sorted({fit.fold for fit in fits})

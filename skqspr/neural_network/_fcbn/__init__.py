@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from skqspr._base import Estimator
 from skqspr._checks import check_choice
 
+from .._scaling import Array, Rows, check_weights, standardize
 from ._forward import ACTIVATIONS, Layer, run_networks, stages
-from ._scaling import Array, Rows, check_weights, standardize
 
 
 class FCBNRegressor(RegressorMixin, Estimator):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ._scaling import Array
+from .._scaling import Array
 
 # Arrays whose first axis is the network: "weight" (nets, outputs, inputs), "bias",
 # and with BatchNorm "gamma", "beta", "mean" and "variance", each (nets, outputs).

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ._scaling import Array, Rows
+from .._scaling import Array, Rows
 
 
-class Tables:
+class StackedRows:
     """Scaled tables stacked on the device, and which of them each network reads.
 
     A batch has the same number of rows for every network. Where a table does not

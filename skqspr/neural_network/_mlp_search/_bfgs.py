@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._jit import kernel
-from .._lanes import LANES, add_row, dot, load, store, total, where_above, zeros
-from ._mlp_networks import ACTIVATIONS, EXPONENT_LIMIT
+from skqspr._jit import kernel
+from skqspr._lanes import LANES, add_row, dot, load, store, total, where_above, zeros
+
+from ._forward import EXPONENT_LIMIT, UNIT_FUNCTIONS
 
 Floats = NDArray[np.float64]
 
-_IDENTITY, _LOGISTIC, _TANH, _SINE, _EXPONENTIAL = range(len(ACTIVATIONS))
+_IDENTITY, _LOGISTIC, _TANH, _SINE, _EXPONENTIAL = range(len(UNIT_FUNCTIONS))
 # Where each activation is a half, the middle of the scaled target.
 _HALFWAY = 0.5, 0.0, math.atanh(0.5), math.asin(0.5), math.log(0.5)
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(9, -1, -1))

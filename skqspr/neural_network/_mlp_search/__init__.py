@@ -13,11 +13,12 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._base import Estimator
-from .._checks import check_choice
-from .._parallel import progress, run_tasks
-from ._mlp_networks import ACTIVATIONS, Floats, forward
-from ._scaling import mean_and_scale, standardize
+from skqspr._base import Estimator
+from skqspr._checks import check_choice
+from skqspr._parallel import progress, run_tasks
+
+from .._scaling import mean_and_scale, standardize
+from ._forward import UNIT_FUNCTIONS, Floats, forward
 
 # The target is mapped to this range, which every output activation can reach.
 _LOW, _HIGH = 0.1, 0.9
@@ -96,8 +97,8 @@ class MLPSearchRegressor(RegressorMixin, Estimator):
         hidden_range: tuple[int, int] = (3, 11),
         random_state: Any = None,
         *,
-        hidden_activations: Sequence[str] = tuple(ACTIVATIONS),
-        output_activations: Sequence[str] = tuple(ACTIVATIONS),
+        hidden_activations: Sequence[str] = tuple(UNIT_FUNCTIONS),
+        output_activations: Sequence[str] = tuple(UNIT_FUNCTIONS),
         predictor: str = "auto",
         validation_fraction: float = 0.2,
         max_iter: int = 200,
@@ -181,7 +182,7 @@ class MLPSearchRegressor(RegressorMixin, Estimator):
             if isinstance(chosen, str) or not len(chosen):
                 raise ValueError(f"{name} must be a list of names; got {chosen!r}.")
             for activation in chosen:
-                check_choice(activation, f"Each of {name}", ACTIVATIONS)
+                check_choice(activation, f"Each of {name}", UNIT_FUNCTIONS)
 
     def _fit_scales(self, X: Floats, y: Floats) -> tuple[Floats, Floats]:
         self._x_mean, self._x_scale = mean_and_scale(X)
@@ -196,7 +197,7 @@ class MLPSearchRegressor(RegressorMixin, Estimator):
         """Draw each network's hidden units, two activations and seed."""
         n, (least, most) = self.n_networks, self.hidden_range
         codes = [
-            rng.choice([list(ACTIVATIONS).index(name) for name in names], n)
+            rng.choice([list(UNIT_FUNCTIONS).index(name) for name in names], n)
             for names in (self.hidden_activations, self.output_activations)
         ]
         sizes, seeds = rng.randint(least, most + 1, n), rng.randint(2**31 - 1, size=n)
@@ -205,8 +206,9 @@ class MLPSearchRegressor(RegressorMixin, Estimator):
     def _train(
         self, networks: NDArray[np.int64], X: Floats, y: Floats
     ) -> Iterator[tuple[Floats, int]]:
-        from .._lanes import padded
-        from ._mlp_kernels import train
+        from skqspr._lanes import padded
+
+        from ._bfgs import train
 
         table, held = (
             np.vstack([X.T, np.ones(len(y)), y, np.ones(len(y))]),
@@ -225,7 +227,7 @@ class MLPSearchRegressor(RegressorMixin, Estimator):
 
     def _each(self, inputs: Floats, n_networks: int) -> Iterator[Floats]:
         """Yield the scaled predictions of the first networks."""
-        names = list(ACTIVATIONS)
+        names = list(UNIT_FUNCTIONS)
         for i, (_, hidden, output, _) in enumerate(self._shapes[:n_networks].tolist()):
             values = forward(self._weights[i], names[hidden], names[output], inputs)
             yield values.clip(2 * _LOW - _HIGH, 2 * _HIGH - _LOW)
@@ -245,7 +247,7 @@ class MLPSearchRegressor(RegressorMixin, Estimator):
     @property
     def networks_(self) -> pd.DataFrame:
         check_is_fitted(self)
-        names = np.array(list(ACTIVATIONS))
+        names = np.array(list(UNIT_FUNCTIONS))
         return pd.DataFrame(
             {
                 "hidden_units": self._shapes[:, 0],

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .._scaling import Array
 from ._forward import BATCH_NORM_EPSILON as EPSILON
 from ._forward import Layer
-from ._scaling import Array
 
 Tape = list[dict[str, Any]]
 
@@ -19,7 +19,7 @@ _NAMES = "weight", "bias", "gamma", "beta", *_STATISTICS
 _MOMENTUM = 0.1
 _ATEN = torch.ops.aten
 # Each function, and how a slope passes back through it from output y to input x.
-_ACTIVATIONS: dict[str, tuple[Any, Any]] = {
+_TORCH_UNITS: dict[str, tuple[Any, Any]] = {
     "relu": (torch.relu, lambda s, x, y: _ATEN.threshold_backward.default(s, x, 0)),
     "tanh": (torch.tanh, lambda s, x, y: _ATEN.tanh_backward.default(s, y)),
     "sigmoid": (torch.sigmoid, lambda s, x, y: _ATEN.sigmoid_backward.default(s, y)),
@@ -104,7 +104,7 @@ class BatchedNetworks(nn.Module):
             inputs, x = x, torch.bmm(weight, x).add_(bias)
             note: dict[str, Any] = {"inputs": inputs, "weight": weight, "bias": bias}
             if depth < len(self._keys):
-                note["activation"] = x, (x := _ACTIVATIONS[self.activation][0](x))
+                note["activation"] = x, (x := _TORCH_UNITS[self.activation][0](x))
             if norm:
                 gamma, beta, *running = (tensor.flatten() for tensor in norm)
                 channels = x.view(1, -1, x.shape[2])
@@ -138,7 +138,7 @@ class BatchedNetworks(nn.Module):
                     parameter.grad.copy_(gradient.view_as(parameter))
                 slope = below.view_as(slope)
             if "activation" in note:
-                slope = _ACTIVATIONS[self.activation][1](slope, *note["activation"])
+                slope = _TORCH_UNITS[self.activation][1](slope, *note["activation"])
             note["weight"].grad.copy_(torch.bmm(slope, note["inputs"].mT))
             torch.sum(slope, 2, keepdim=True, out=note["bias"].grad)
             if note is not tape[0]:

@@ -10,7 +10,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from skorch import callbacks
 
 from skqspr import FCBNRegressor
-from skqspr.neural_network._training import build_module
+from skqspr.neural_network._fcbn._training import build_module
 
 X, y = make_friedman1(260, random_state=0)
 

@@ -9,14 +9,14 @@ import numpy as np
 import torch
 from sklearn.utils import check_random_state
 
-from ._batches import Tables
+from .._scaling import Array, Rows, mean_and_scale, merge_copies, standardize
+from ._batches import StackedRows
 from ._forward import Layer
 from ._module import AveragedNetworks, BatchedNetworks
-from ._scaling import Array, Rows, mean_and_scale, merge_copies, standardize
-from ._trainer import Plan, Trainer
+from ._skorch_net import Plan, Trainer
 
 if TYPE_CHECKING:
-    from ._fcbn import FCBNRegressor
+    from . import FCBNRegressor
 
 # Predicting the mean has a loss of about 1, since y is standardized.
 _DIVERGED_LOSS = 100
@@ -134,9 +134,9 @@ def fit_together(
 
     n_rows = max(len(rows.y) for rows in trains)
 
-    def on_device(parts: Sequence[Rows]) -> Tables:
+    def on_device(parts: Sequence[Rows]) -> StackedRows:
         scaled = list(map(_scaled, parts, scalings))
-        return Tables(scaled, net_table, first._batch_rows(n_rows), first.device)
+        return StackedRows(scaled, net_table, first._batch_rows(n_rows), first.device)
 
     plan = Plan(
         train=on_device(trains),

@@ -11,8 +11,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from skqspr._lanes import padded
 from skqspr.neural_network import MLPSearchRegressor
-from skqspr.neural_network._mlp_kernels import squared_error
-from skqspr.neural_network._mlp_networks import ACTIVATIONS, forward
+from skqspr.neural_network._mlp_search._bfgs import squared_error
+from skqspr.neural_network._mlp_search._forward import UNIT_FUNCTIONS, forward
 
 
 def curved(rows, seed=0):
@@ -34,7 +34,7 @@ def test_scikit_learn_checks(estimator, check):
 @pytest.mark.parametrize(("hidden", "output"), list(product(range(5), repeat=2)))
 def test_kernel_agrees_with_numpy_and_finite_differences(hidden, output):
     X, y = curved(13)
-    names = list(ACTIVATIONS)
+    names = list(UNIT_FUNCTIONS)
     weights = np.random.default_rng(1).normal(size=(3, 6)) * [1, 1, 1, 1, 1, 0.02]
     weights = np.append(weights, 0.3)
 
@@ -81,8 +81,8 @@ def test_table_of_networks(model):
 def test_every_size_and_activation_is_drawn():
     networks = MLPSearchRegressor(n_keep=100, random_state=0).fit(*curved(20)).networks_
     assert set(networks["hidden_units"]) == set(range(3, 12))
-    assert set(networks["hidden_activation"]) == set(ACTIVATIONS)
-    assert set(networks["output_activation"]) == set(ACTIVATIONS)
+    assert set(networks["hidden_activation"]) == set(UNIT_FUNCTIONS)
+    assert set(networks["output_activation"]) == set(UNIT_FUNCTIONS)
 
 
 def test_winner_for_a_clean_curve_and_average_for_noise():

@@ -9,7 +9,7 @@ Floats = NDArray[np.float64]
 
 # An exponential unit is flat beyond this input.
 EXPONENT_LIMIT = 36.0
-ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
+UNIT_FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     "identity": lambda x: x,
     "logistic": lambda x: 0.5 + 0.5 * np.tanh(0.5 * x),
     "tanh": np.tanh,
@@ -21,5 +21,5 @@ ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
 def forward(weights: Floats, hidden: str, output: str, X: Floats) -> Floats:
     """Evaluate a network whose weights are laid out as the kernels train them."""
     units = weights[:-1].reshape(-1, X.shape[1] + 2)
-    values = ACTIVATIONS[hidden](units[:, :-2] @ X.T + units[:, -2:-1])
-    return ACTIVATIONS[output](units[:, -1] @ values + weights[-1])
+    values = UNIT_FUNCTIONS[hidden](units[:, :-2] @ X.T + units[:, -2:-1])
+    return UNIT_FUNCTIONS[output](units[:, -1] @ values + weights[-1])

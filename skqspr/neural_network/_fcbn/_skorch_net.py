@@ -15,10 +15,10 @@ from torch import Tensor
 
 from skqspr._parallel import progress
 
-from ._batches import Tables
+from .._scaling import Array, Rows
+from ._batches import StackedRows
 from ._forward import Layer
 from ._module import AveragedNetworks, Tape
-from ._scaling import Array, Rows
 
 _HUBER_WIDTH = 0.1  # In deviations of y.
 _WARM_UP = 0.1
@@ -49,8 +49,8 @@ _OPTIMIZERS: dict[str, tuple[Any, dict[str, Any]]] = {
 class Plan:
     """What to train on and how. The arrays have an entry for each network."""
 
-    train: Tables
-    valid: Tables | None
+    train: StackedRows
+    valid: StackedRows | None
     steps: int
     valid_steps: int
     learning_rate: Array
@@ -176,7 +176,7 @@ class Trainer(NeuralNetRegressor):
         self.notify(hook, batch=batch, training=model.training, **facts)
 
     @torch.no_grad()
-    def _pass(self, tables: Tables, steps: int, epoch: int | None) -> Tensor:
+    def _pass(self, tables: StackedRows, steps: int, epoch: int | None) -> Tensor:
         """Go through the rows once, learning unless `epoch` is None."""
         self.module_.train(epoch is not None)
         networks = self.module_.networks
