@@ -7,6 +7,7 @@ from . import neural_network as neural_network
 from . import pipelines as pipelines
 from . import pretrained as pretrained
 from . import report as report
+from . import tables as tables
 from . import validation as validation
 from ._errors import RowError as RowError
 from .chem import FormulaError as FormulaError

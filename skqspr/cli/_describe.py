@@ -9,11 +9,12 @@ import pandas as pd
 
 from skqspr import descriptors, validation
 
+from ._answers import Answers
 from ._choices import DESCRIPTORS
-from ._run import Answers, Source
-from ._table import UserError
+from ._errors import UserError
+from ._output import check_distinct, open_output
+from ._source import Source
 from ._terminal import show_table
-from ._write import check_distinct, open_output
 
 
 def _values(transformer: Any, structures: pd.Series) -> pd.DataFrame:

@@ -18,13 +18,13 @@ from sklearn.pipeline import Pipeline
 from skqspr import ensemble, pipelines, report, validation
 from skqspr._errors import RowError
 from skqspr._files import atomic_path
+from skqspr.tables import Table, read_numbers
 
 from ._choices import METHODS
-from ._numbers import read_numbers
-from ._run import Source
-from ._table import Table, UserError, fold
+from ._errors import UserError
+from ._output import check_distinct, check_not_tables
+from ._source import Source
 from ._terminal import align
-from ._write import check_distinct
 
 _SCORES = {
     "mae": "mean absolute error",
@@ -79,11 +79,11 @@ def _inputs(
     source: Source, recipe: Recipe, table: Table, column: int, kind: str
 ) -> tuple[pd.DataFrame, dict[int, str]]:
     X = pd.DataFrame({kind: pd.Series(table.columns[column], dtype=object)})
-    headings = set(map(fold, table.header))  # One of them may itself hold a comma.
+    # A heading may itself hold a comma.
     features = [
         name
         for text in recipe.features
-        for name in ([text] if fold(text) in headings else text.split(","))
+        for name in ([text] if text in table else text.split(","))
     ]
     used = [column, table.find(recipe.target), *map(table.find, features)]
     bad: dict[int, str] = {}
@@ -167,6 +167,7 @@ def fit(
     if Path("-") in (output, page):
         raise UserError("A model and a report need file names; - is not one.")
     check_distinct([output, page], [source.path])
+    check_not_tables([output, page])
     with ExitStack() as stack:
         files = {p: stack.enter_context(atomic_path(p)) for p in (output, page) if p}
         table, column, kind = source.open()

@@ -9,8 +9,10 @@ from typing import Any
 
 import click
 
+from skqspr.tables import KINDS, TableError
+
 from ._choices import DESCRIPTORS, ENDPOINTS, METHODS
-from ._table import KINDS, UserError
+from ._errors import UserError
 
 _INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
@@ -33,6 +35,8 @@ class _Commands(click.Group):
             sys.exit(130)
         except BrokenPipeError:
             raise  # click ends quietly.
+        except TableError as error:
+            raise UserError(str(error)) from None
         except OSError as error:
             place = f": {error.filename}" if error.filename else ""
             raise UserError(f"{error.strerror or error}{place}") from None
@@ -136,9 +140,9 @@ def predict(output: Path | None, model: Path | None, jobs: int, **source: Any) -
       skqspr predict -i compounds.xlsx -o out.csv
       skqspr predict -i new.csv --model model.joblib
     """
-    from . import _predict, _run
+    from . import _predict, _source
 
-    _predict.predict(_run.Source(**source), output, model, jobs)
+    _predict.predict(_source.Source(**source), output, model, jobs)
 
 
 @main.command()
@@ -187,10 +191,10 @@ def fit(output: Path | None, report: Path | None, jobs: int, **options: Any) -> 
       skqspr fit salts.csv --target mp -o model.joblib --report report.html
       skqspr fit solvents.xlsx --target FP --features Tb,d --method equation
     """
-    from . import _fit, _run
+    from . import _fit, _source
 
     recipe = {name: options.pop(name) for name in _fit.Recipe.__annotations__}
-    _fit.fit(_run.Source(**options), _fit.Recipe(**recipe), output, report, jobs)
+    _fit.fit(_source.Source(**options), _fit.Recipe(**recipe), output, report, jobs)
 
 
 @main.command()
@@ -213,6 +217,6 @@ def describe(
       skqspr describe -i compounds.csv -o features.csv
       skqspr describe --kind smiles -d connectivity CCO c1ccccc1
     """
-    from . import _describe, _run
+    from . import _describe, _source
 
-    _describe.describe(_run.Source(**source), output, descriptor, jobs)
+    _describe.describe(_source.Source(**source), output, descriptor, jobs)

@@ -13,10 +13,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from skqspr import chem, pretrained, validation
 
-from ._run import Answers, Source
-from ._table import UserError
+from ._answers import Answers
+from ._errors import UserError
+from ._output import check_distinct, open_output
+from ._source import Source
 from ._terminal import show_properties, show_table
-from ._write import check_distinct, open_output
 
 
 def _with_composition(table: pd.DataFrame, structures: Any, kind: str) -> pd.DataFrame:

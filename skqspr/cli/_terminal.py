@@ -9,8 +9,7 @@ import click
 import pandas as pd
 
 from skqspr import datasets, pretrained
-
-from ._table import Table
+from skqspr.tables import Table
 
 
 def _printable(cell: Any, width: int = 200) -> str:

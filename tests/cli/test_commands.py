@@ -12,8 +12,8 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
 from skqspr import ElementCountTransformer, load_pretrained
-from skqspr.cli._write import inert
 from skqspr.datasets import load_inorganic, load_solvents
+from skqspr.tables._write import inert
 
 COMMAND = [sys.executable, "-m", "skqspr"]
 
@@ -91,6 +91,8 @@ def test_only_active_text_is_marked():
         ("describe NaCl -d rdkit", "does not describe formula"),
         ("fit t.csv --target mp -o missing/m.joblib", "missing/m.joblib"),
         ("fit t.csv --target mp -o m --report m", "overwrite"),
+        ("fit t.csv --target mp -o other.xlsx", "looks like a table"),
+        ("fit t.csv --target mp --report other.CSV", "looks like a table"),
         ("fit t.csv --target bp -o m", "columns are 'formula', 'mp'"),
         ("fit t.csv --target mp --features MP -o m", "different columns"),
         ("fit t.csv --target mp --method equation -o m", "does not take a formula"),

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 from rdkit import Chem
 
-from skqspr.cli._numbers import read_numbers
-from skqspr.cli._read import read_delimited, read_table
-from skqspr.cli._table import KINDS, UserError
+from skqspr.tables._numbers import read_numbers
+from skqspr.tables._read import read_cells, read_delimited
+from skqspr.tables._table import KINDS, TableError
 
 CLEAN = [["007", "NA"], ["NaCl", "CuSO4·5H2O"], [801.5, 1110.0]]
 SAVED = {
@@ -36,7 +36,7 @@ def contents(table):
 @pytest.mark.parametrize("way", SAVED)
 def test_saved_ways_give_the_clean_table(way, tmp_path):
     (tmp_path / "t.csv").write_bytes(SAVED[way].encode())
-    assert contents(read_table(tmp_path / "t.csv", KINDS)) == CLEAN
+    assert contents(read_cells(tmp_path / "t.csv", KINDS)) == CLEAN
 
 
 @pytest.mark.parametrize(
@@ -54,10 +54,10 @@ def test_the_header_is_told_from_lookalikes(text):
 
 def test_molecule_files_lose_no_cell(tmp_path):
     (tmp_path / "t.smi").write_text("smiles\tname\n\tNO\n")
-    assert read_table(tmp_path / "t.smi", KINDS).columns == [[""], ["NO"]]
+    assert read_cells(tmp_path / "t.smi", KINDS).columns == [[""], ["NO"]]
     block = Chem.MolToMolBlock(Chem.MolFromSmiles("C"))
     (tmp_path / "t.sdf").write_text(f"{block}> <mp>\n1\n\n> <mp>\n2\n\n$$$$\n")
-    table = read_table(tmp_path / "t.sdf", KINDS)
+    table = read_cells(tmp_path / "t.sdf", KINDS)
     assert (table.header[2:], table.columns[2:]) == (["mp", "mp (2)"], [["1"], ["2"]])
 
 
@@ -129,7 +129,7 @@ def test_workbook(run):
     book.active["A4"].number_format = "000"
     book.create_sheet("empty")
     book.save("t.xlsx")
-    table = read_table(Path("t.xlsx"), KINDS)
+    table = read_cells(Path("t.xlsx"), KINDS)
     assert (contents(table), table.columns[3]) == (CLEAN, [day, "=A1"])
     assert table.places == [4, 5]
 
@@ -176,7 +176,7 @@ def test_smi(run, header):
     st.lists(st.sampled_from([*',;\t|"\n\r \x1fa1.', "formula", "SMILES"])).map("".join)
 )
 def test_any_text_gives_a_table_or_our_error(text):
-    with suppress(UserError):
+    with suppress(TableError):
         table = read_delimited(text, KINDS)
         column, _ = table.find_structures(None, None)
         assert len(read_numbers(table, column)[0]) == len(table)

@@ -1,8 +1,8 @@
 """Writing the user's columns and ours to a file, a pipe or a terminal."""
 
 import csv
+import os
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -13,7 +13,7 @@ import pandas as pd
 
 from skqspr._files import atomic_path
 
-from ._table import Table, UserError, fold
+from ._table import Table, TableError, fold
 
 _SEPARATORS = {".csv": ",", "": ",", ".tsv": "\t", ".txt": "\t"}
 # What a spreadsheet would calculate. A lone sign or a number with a unit is safe.
@@ -25,22 +25,6 @@ _is_active = re.compile(
 def inert(cell: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
     return f"'{cell}" if isinstance(cell, str) and _is_active(cell) else cell
-
-
-def check_distinct(
-    outputs: Iterable[Path | None], inputs: Iterable[Path | None]
-) -> None:
-    """Refuse to write over an input, or twice to one place."""
-    taken = [Path("/dev/stdin") if str(p) == "-" else p for p in inputs if p]
-    for path in filter(None, outputs):
-        for other in taken:
-            is_one_file = path.is_file() and other.exists() and path.samefile(other)
-            if is_one_file or path.resolve() == other.resolve():
-                raise UserError(
-                    f"Writing {path} would overwrite another file of this run, "
-                    f"{other}. Choose another name."
-                )
-        taken.append(path)
 
 
 def _new_names(header: Sequence[str], names: Iterable[str]) -> list[str]:
@@ -76,28 +60,21 @@ def _write_csv(file: TextIO, rows: Iterable[Sequence[Any]], separator: str) -> N
     csv.writer(file, delimiter=separator).writerows(rows)
 
 
-Show = Callable[[Table, pd.DataFrame], None]
 Write = Callable[[Table, Iterable[pd.DataFrame]], None]
 
 
 @contextmanager
-def open_output(path: Path | None, show: Show) -> Iterator[Write]:
-    """Claim the output now, and yield a function that writes a table's results."""
-    if path is None or str(path) == "-":
+def open_writer(path: str | os.PathLike[str] | TextIO) -> Iterator[Write]:
+    """Claim a file now, and yield a function that writes a table and its results.
 
-        def to_stream(table: Table, blocks: Iterable[pd.DataFrame]) -> None:
-            if sys.stdout.isatty():
-                show(table, pd.concat(blocks, ignore_index=True))
-                return
-            sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
-            _write_csv(sys.stdout, _rows(table, blocks, inert), ",")
-            sys.stdout.flush()
-
-        yield to_stream
+    The results come as blocks of rows. An open text file gets CSV.
+    """
+    if not isinstance(path, str | os.PathLike):
+        yield lambda table, blocks: _write_csv(path, _rows(table, blocks, inert), ",")
         return
-    suffix = path.suffix.lower()
+    suffix = Path(path).suffix.lower()
     if suffix not in chain(_SEPARATORS, [".xlsx"]):
-        raise UserError(f"Cannot write a {suffix} file; use .csv, .tsv or .xlsx.")
+        raise TableError(f"Cannot write a {suffix} file; use .csv, .tsv or .xlsx.")
     with atomic_path(path) as temporary:
 
         def to_file(table: Table, blocks: Iterable[pd.DataFrame]) -> None:

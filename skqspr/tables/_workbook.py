@@ -15,7 +15,7 @@ from openpyxl.cell import WriteOnlyCell
 from ._table import (
     HEADER_WITHIN,
     Table,
-    UserError,
+    TableError,
     assemble,
     filled,
     find_header,
@@ -52,10 +52,10 @@ def _choose_sheet(book: Any, name: str | None) -> Any:
     if len(sheets) == 1:
         return sheets[0]
     if name is None and not sheets:
-        raise UserError("The workbook is empty.")
+        raise TableError("The workbook is empty.")
     problem = "has several sheets" if name is None else f"has no sheet {name!r}"
     titles = listed(sheet.title for sheet in sheets or book.worksheets)
-    raise UserError(f"The workbook {problem}. Choose with --sheet among {titles}.")
+    raise TableError(f"The workbook {problem}. Choose with --sheet among {titles}.")
 
 
 def _rows(data: bytes, name: str | None, most_bytes: int) -> list[list[Any]]:
@@ -63,7 +63,7 @@ def _rows(data: bytes, name: str | None, most_bytes: int) -> list[list[Any]]:
         sum(f.file_size for f in zipfile.ZipFile(io.BytesIO(data)).infolist())
         > most_bytes
     ):
-        raise UserError("The workbook unpacks to more than the limit of 1 GiB.")
+        raise TableError("The workbook unpacks to more than the limit of 1 GiB.")
     sheet = _choose_sheet(load_workbook(io.BytesIO(data), read_only=True), name)
     rows, formulas = [], set()
     for i, cells in enumerate(_cells(sheet)):
@@ -87,10 +87,10 @@ def read_workbook(
     try:
         with warnings.catch_warnings(action="ignore"):  # About styles that we skip.
             rows = _rows(data, sheet, most_bytes)
-    except UserError:
+    except TableError:
         raise
     except Exception as error:  # A damaged file fails in openpyxl in many ways.
-        raise UserError(
+        raise TableError(
             f"The input is not a readable .xlsx workbook ({error})."
         ) from None
     start = find_header(rows[:HEADER_WITHIN], wanted)
@@ -103,7 +103,7 @@ def read_workbook(
 def check_fits_workbook(table: Table) -> None:
     """Refuse what Excel would cut short or fail to open."""
     if len(table) > _MOST_ROWS:
-        raise UserError(
+        raise TableError(
             f"A workbook holds {_MOST_ROWS:,} rows at most; write a .csv file."
         )
     for name, column in zip(table.header, table.columns, strict=True):
@@ -114,7 +114,7 @@ def check_fits_workbook(table: Table) -> None:
                 place = (
                     f"{table.place} {table.places[row]}" if row >= 0 else "the header"
                 )
-                raise UserError(
+                raise TableError(
                     f"A cell of column {name!r} in {place} is too long for a workbook, "
                     "or holds a control character; write a .csv file."
                 )

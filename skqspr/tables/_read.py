@@ -2,15 +2,21 @@
 
 import csv
 import io
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from ._table import HEADER_WITHIN, Table, UserError, assemble, filled, find_header
+from ._table import HEADER_WITHIN, Table, TableError, assemble, filled, find_header
 
 MAX_BYTES = 2**30
 MAX_COLUMNS = 16_384
+SUFFIXES = (
+    *(".csv", ".tsv", ".txt", ".gz", ".parquet"),
+    *(".xlsx", ".xlsm", ".xls", ".ods"),
+    *(".sdf", ".sd", ".mol", ".smi", ".smiles"),
+)
 _SEPARATORS = ",;\t|"
 _ONE_COLUMN = "\x1f"
 
@@ -32,7 +38,7 @@ def _records(
     try:
         for cells in reader:
             if strict and len(cells) > MAX_COLUMNS:
-                raise UserError(f"Line {line} has more than {MAX_COLUMNS:,} cells.")
+                raise TableError(f"Line {line} has more than {MAX_COLUMNS:,} cells.")
             if (
                 strict
                 and reader.line_num > line
@@ -42,7 +48,7 @@ def _records(
             yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
-        raise UserError(
+        raise TableError(
             f"Line {line} has a double quote that is not closed properly ({error})."
         ) from None
 
@@ -64,7 +70,7 @@ def read_delimited(text: str, wanted: Sequence[str]) -> Table:
         elif any(sizes):
             guesses.append((False, max(sizes), 0, sizes.index(max(sizes)), separator))
     if not guesses:
-        raise UserError(f"The input is empty, or its first {HEADER_WITHIN} lines are.")
+        raise TableError(f"The input is empty, or its first {HEADER_WITHIN} lines are.")
     is_found, *_, start, separator = max(guesses, key=lambda guess: guess[:3])
     records = islice(
         _records(text, separator, is_found), start, None if is_found else start + 1
@@ -76,11 +82,11 @@ def _decode(data: bytes, encoding: str) -> str:
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
     except LookupError:
-        raise UserError(f"--encoding {encoding} is not a known encoding.") from None
+        raise TableError(f"--encoding {encoding} is not a known encoding.") from None
     except UnicodeError:
         text = "\0"
     if "\0" in text:
-        raise UserError(
+        raise TableError(
             f"The input is not {encoding} text. Name its encoding with --encoding, "
             "such as cp1252 (Excel's CSV) or utf-16 (its Unicode text). "
             "A workbook's name must end in .xlsx."
@@ -88,25 +94,29 @@ def _decode(data: bytes, encoding: str) -> str:
     return text
 
 
-def read_table(
-    path: Path, wanted: Sequence[str], encoding: str = "utf-8", sheet: str | None = None
+def read_cells(
+    path: str | os.PathLike[str],
+    wanted: Sequence[str],
+    encoding: str = "utf-8",
+    sheet: str | None = None,
 ) -> Table:
     """Read a file, or standard input for "-", in the format of its suffix."""
+    path = Path(path)
     suffix = path.suffix.lower()
     if suffix in (".xls", ".ods", ".numbers", ".parquet", ".gz", ".zip"):
-        raise UserError(
+        raise TableError(
             f"{suffix} files are not read; save the table as .xlsx or .csv."
         )
     with sys.stdin.buffer if str(path) == "-" else path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
-        raise UserError("The input is larger than the limit of 1 GiB; split it.")
+        raise TableError("The input is larger than the limit of 1 GiB; split it.")
     if suffix in (".xlsx", ".xlsm"):
         from ._workbook import read_workbook
 
         return read_workbook(data, wanted, sheet, MAX_BYTES)
     if sheet is not None:
-        raise UserError("--sheet is for .xlsx workbooks.")
+        raise TableError("--sheet is for .xlsx workbooks.")
     text = _decode(data, encoding)
     if suffix in (".sdf", ".sd", ".mol", ".smi", ".smiles"):
         from ._molecule_files import read_sdf, read_smi

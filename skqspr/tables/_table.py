@@ -4,8 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import click
-
 from skqspr._errors import quote
 
 KINDS = "formula", "smiles"
@@ -13,10 +11,8 @@ KINDS = "formula", "smiles"
 HEADER_WITHIN = 100
 
 
-class UserError(click.ClickException):
-    """A mistake in the user's files or options, shown without a traceback."""
-
-    exit_code = 2
+class TableError(ValueError):
+    """A table cannot be read or written; the message says where and why."""
 
 
 def fold(cell: Any) -> str:
@@ -72,18 +68,25 @@ class Table:
     def __len__(self) -> int:
         return len(self.places)
 
+    def __contains__(self, name: str) -> bool:
+        return fold(name) in map(fold, self.header)
+
+    def gaps(self, column: int) -> list[int]:
+        """Return the rows in which a column is blank."""
+        return [row for row, cell in enumerate(self.columns[column]) if is_blank(cell)]
+
     def find(self, name: str) -> int:
         """Return the position of the one column with this heading."""
         exact = [i for i, heading in enumerate(self.header) if heading == name]
         loose = [i for i, head in enumerate(self.header) if fold(head) == fold(name)]
         found = exact or loose
         if not found:
-            raise UserError(
+            raise TableError(
                 f"There is no column {name!r}. The columns are {listed(self.header)}."
             )
         if len(found) > 1:
             numbers = " and ".join(str(i + 1) for i in found)
-            raise UserError(f"Columns {numbers} are both headed {name!r}; rename one.")
+            raise TableError(f"Columns {numbers} are both headed {name!r}; rename one.")
         return found[0]
 
     def find_structures(self, column: str | None, kind: str | None) -> tuple[int, str]:
@@ -91,7 +94,7 @@ class Table:
         if column is not None:
             found = self.find(column)
             if kind is None and fold(column) not in KINDS:
-                raise UserError(
+                raise TableError(
                     f"Say what {column!r} holds, with --kind formula or --kind smiles: "
                     "text such as CO is valid as both."
                 )
@@ -101,12 +104,12 @@ class Table:
         kinds = [kind] if kind else KINDS
         headed = [i for i, heading in enumerate(self.header) if fold(heading) in kinds]
         if len(headed) > 1:
-            raise UserError(
+            raise TableError(
                 "Several columns could hold the structures: "
                 f"{listed(self.header[i] for i in headed)}. Choose one with --column."
             )
         if not headed:
-            raise UserError(
+            raise TableError(
                 f"No column is headed {' or '.join(kinds)}. The columns are "
                 f"{listed(self.header)}. Name the structures with --column and --kind."
             )
@@ -134,7 +137,7 @@ def assemble(
         if all(map(is_blank, cells)):
             continue
         if separator and filled(cells[len(header) :]):
-            raise UserError(
+            raise TableError(
                 f"Line {number} has {len(cells)} cells, but the header has "
                 f"{len(header)}: {quote(separator.join(cells))}. A cell that holds "
                 f"{separator!r} needs double quotes around it."

@@ -7,7 +7,7 @@ from rdkit import Chem, rdBase
 
 from skqspr import chem
 
-from ._table import Table, UserError, assemble, fold
+from ._table import Table, TableError, assemble, fold
 
 _NO_ATOMS = "\n\n\n  0  0  0  0  0  0  0  0  0  0999 V2000\nM  END"
 # A SMILES string, with the block of extensions that may follow it.
@@ -42,7 +42,7 @@ def read_sdf(text: str) -> Table:
     blocks = re.split(r"(?m)^\$\$\$\$.*\n?", text.replace("\r\n", "\n"))
     blocks = [block.rstrip("\n") for block in blocks if block.strip()]
     if not blocks:
-        raise UserError("The input is empty.")
+        raise TableError("The input is empty.")
     titles, structures, records = [], [], []
     with rdBase.BlockLogs():
         for block in blocks:
@@ -82,7 +82,7 @@ def read_smi(text: str) -> Table:
         if line.strip() and not line.startswith("#")
     ]
     if not lines:
-        raise UserError("The input is empty.")
+        raise TableError("The input is empty.")
     header, has_tabs = ["smiles", "name"], False
     if fold(lines[0][1].split()[0]) == "smiles":
         first = lines.pop(0)[1]

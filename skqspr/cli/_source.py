@@ -1,0 +1,58 @@
+"""Opening the input that the options name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from skqspr.tables import KINDS, Table, read_cells, read_numbers
+
+from ._errors import UserError
+
+
+@dataclass
+class Source:
+    """The options that say where the structures are."""
+
+    path: Path | None
+    column: str | None
+    kind: str | None
+    encoding: str
+    sheet: str | None
+    decimal: str | None = None
+    structures: Sequence[str] = ()
+
+    def open(
+        self, kind: str | None = None, heading: str | None = None
+    ) -> tuple[Table, int, str]:
+        """Return the table, its structure column and the kind.
+
+        A model passes the kind that it reads, and the heading that it was fitted on.
+        """
+        if kind and self.kind not in (None, kind):
+            raise UserError(f"The model reads {kind}, but --kind says {self.kind}.")
+        kind = kind or self.kind
+        if (self.path is None) == (not self.structures):
+            raise UserError(
+                "Give either structures or a table with -i (-i - for standard input)."
+            )
+        if self.path is None:
+            kind, places = kind or "formula", range(1, len(self.structures) + 1)
+            texts = [t.encode(errors="replace").decode() for t in self.structures]
+            return Table([kind], [texts], places, "argument"), 0, kind
+        wanted = [self.column] if self.column else [*KINDS, *filter(None, [heading])]
+        table = read_cells(self.path, wanted, self.encoding, self.sheet)
+        column = self.column or (heading if heading in table.header else None)
+        position, kind = table.find_structures(column, kind)
+        if not len(table):
+            raise UserError("The table has a header but no rows.")
+        if position != table.structure:
+            table.unreadable = {}
+        return table, position, kind
+
+    def measured(self, table: Table, name: str) -> tuple[Any, dict[int, str]]:
+        """Return a column of numbers, with a reason against every row that has none."""
+        column = table.find(name)
+        values, reasons = read_numbers(table, column, self.decimal)
+        gaps = table.gaps(column)
+        return values, reasons | dict.fromkeys(gaps, f"Column {name!r} is empty.")

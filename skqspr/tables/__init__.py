@@ -1,0 +1,5 @@
+"""Table files as people save them, read without losing or misreading a line."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
