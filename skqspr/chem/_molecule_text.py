@@ -7,8 +7,16 @@ MAX_ATOMS = 5_000
 MAX_CHARACTERS = 100_000
 
 _PRINTABLE = re.compile(r"[!-~]+")
-_STEREO_GROUP = r"(?:(?:a|[o&]\d+):\d+(?:,\d+)*|r(?::\d+(?:,\d+)*)?)"
-_STEREO_BLOCK = re.compile(rf"[ \t]\|{_STEREO_GROUP}(?:,{_STEREO_GROUP})*\|\Z")
+# The fields of a CXSMILES block that say how a molecule is drawn, not what it is.
+_DRAWING_FIELD = r"""(?:
+    \([-+0-9.,;eE]*+\)                        # coordinates
+  | (?:a|[o&]\d++|r|c|t|ctu|w[UD]?|f|lp|LP)   # stereo, wedges, fragments, lone pairs
+    :\d[\d.:]*+(?:,\d[\d.:]*+)*+
+  | r | \$;*+\$                               # relative stereo; no atom labels
+)"""
+_DRAWING = re.compile(
+    rf"[ \t]\|{_DRAWING_FIELD}(?:,{_DRAWING_FIELD})*+,?\|\Z", re.VERBOSE
+)
 _TOKEN = re.compile(
     r"(?P<hydrogen>\[\d*H(?![a-z])[^][]*\])"
     r"|(?P<atom>\[[^][]*\]|Cl|Br|[BCNOFPSIbcnops*])"
@@ -31,13 +39,18 @@ def check_size(n_heavy: float) -> None:
 
 
 def clean_text(text: str) -> str:
-    """Strip outer whitespace and a stereo block; refuse what RDKit would cut short."""
+    """Strip outer whitespace and a drawing; refuse what RDKit would cut short."""
     if len(text) > MAX_CHARACTERS:
         raise MoleculeError(f"it is longer than {MAX_CHARACTERS:,} characters")
     if not _PRINTABLE.fullmatch(text):
-        text = _STEREO_BLOCK.sub("", text.strip()).rstrip()
+        text = _DRAWING.sub("", text.strip()).rstrip()
         if not text:
             raise MoleculeError("it is empty")
+        if re.search(r"\s\|", text) and text.endswith("|"):
+            raise MoleculeError(
+                "its CXSMILES block, after the space, holds more than coordinates and "
+                "stereochemistry, and may change the molecule; give a plain SMILES"
+            )
         if re.search(r"\s", text):
             raise MoleculeError(
                 "it has a space, tab or line break inside; give one structure, with "

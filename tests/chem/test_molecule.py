@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rdkit import Chem, RDConfig, rdBase
+from rdkit.Chem import rdDepictor
 
 from skqspr.chem import MoleculeError, molecule_counts, molecule_key, read_molecule
 
@@ -75,7 +76,11 @@ def test_any_text_gives_a_molecule_or_our_error(text):
         ("water", "'w' at position 1"),
         ("CCl₄", r"U\+2084"),
         ("CCO ethanol", "space"),
-        ("CC[CH2] |^1:2|", "space"),
+        ("CC[CH2] |^1:2|", "CXSMILES"),
+        ("CCC |(0,0,;1,0,;2,0,),^1:2|", "CXSMILES"),
+        ("CCC |$;;R1$|", "CXSMILES"),
+        ("CCO |Sg:n:1::ht|", "CXSMILES"),
+        ("CCO |(0,0,;1,0,;2,0,)| ethanol", "space"),
         ("CC>>C=C", "reaction"),
         ("C~C", "unknown order"),
         ("[#0]C", "wildcard"),
@@ -96,6 +101,17 @@ def test_a_refusal_says_why(item, reason, capfd):
         with pytest.raises(MoleculeError, match=reason):
             read_molecule(item, graph_only=graph_only)
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("smiles", ["CCO", "C[C@H](N)C(=O)[O-].[Na+]", "C1=CCCCCCC1"])
+def test_a_drawing_after_the_smiles_is_ignored(smiles):
+    mol = Chem.MolFromSmiles(smiles)
+    rdDepictor.Compute2DCoords(mol)
+    Chem.WedgeMolBonds(mol, mol.GetConformer())
+    drawn = Chem.MolToCXSmiles(mol)
+    assert "|(" in drawn
+    for text in drawn, f"{smiles} |$;;$,c:0,2,lp:2:2,f:0.1,&1:1,r|":
+        assert Chem.MolToSmiles(read_molecule(text)) == Chem.CanonSmiles(smiles)
 
 
 def test_size_limits():
