@@ -26,6 +26,7 @@ from ._rdkit_names import (
 )
 
 _COLUMNS = {name: column for column, name in enumerate(RDKIT_NAMES + SPECTRAL_NAMES)}
+_FRAGMENT_COLUMNS = [_COLUMNS[name] for name in FRAGMENTS]
 _MOST_ATOMS_OR_RINGS = 500
 # These take time as the cube of the atoms or as the square of the rings.
 _COSTLY = re.compile("EState|BCUT|AvgIpc|BalabanJ|BertzCT|Spiro|Bridgehead")
@@ -56,9 +57,9 @@ _WIDTHS |= {ESTATE[0]: len(ESTATE), "BCUT2D_MWHI": 8}
 
 
 def rdkit_descriptors(
-    molecules: Iterable[Chem.Mol], *, spectral: bool = False
+    molecules: Iterable[Chem.Mol], *, spectral: bool = False, allow_gaps: bool = False
 ) -> NDArray[np.float64]:
-    """Return a finite row of `RDKIT_NAMES`, then `SPECTRAL_NAMES`, for each molecule.
+    """Return a row of `RDKIT_NAMES`, then `SPECTRAL_NAMES`, for each molecule.
 
     `skqspr.RDKitTransformer` states the rules. The molecules are sanitized in place.
 
@@ -74,11 +75,13 @@ def rdkit_descriptors(
         while chunk := list(islice(waiting, _CHUNK)):
             blocks.append(_describe(chunk, spectral))
     width = len(_COLUMNS if spectral else RDKIT_NAMES)
-    return np.nan_to_num(np.vstack(blocks)[:, :width], posinf=0, neginf=0)
+    values = np.vstack(blocks)[:, :width]
+    return np.where(np.isfinite(values), values, np.nan if allow_gaps else 0.0)
 
 
 def _describe(chunk: list[Chem.Mol], spectral: bool) -> NDArray[np.float64]:
-    values = np.zeros((len(chunk), len(_COLUMNS)))
+    values = np.full((len(chunk), len(_COLUMNS)), np.nan)
+    values[:, _FRAGMENT_COLUMNS] = 0  # A group that is screened out is absent.
     work = defaultdict(list)
     light = []
     for row, written in zip(values, chunk, strict=True):

@@ -13,7 +13,7 @@ DESCRIPTORS = {
     "composition": Descriptor("formula", "CompositionTransformer", {}),
     "electron-config": Descriptor("formula", "ElectronConfigTransformer", {}),
     "element-count": Descriptor("formula", "ElementCountTransformer", {}),
-    "rdkit": Descriptor("smiles", "RDKitTransformer", {}),
+    "rdkit": Descriptor("smiles", "RDKitTransformer", {"allow_gaps": True}),
     "mmci": Descriptor("smiles", "MMCITransformer", {}),
     "connectivity": Descriptor(
         "smiles", "MMCITransformer", {"mci": True, "log_products": True}

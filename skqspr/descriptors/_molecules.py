@@ -24,6 +24,7 @@ class MoleculeDescriptor(Descriptor):
     """
 
     _overflow_advice: ClassVar[str] = ""
+    allow_gaps = False  # Whether NaN is a value that was not computed, and no error.
 
     @abstractmethod
     def _describe_molecules(self, molecules: Iterable[Any]) -> NDArray[np.float64]:
@@ -45,8 +46,9 @@ class MoleculeDescriptor(Descriptor):
         described = self._describe_molecules(readable())
         values = np.zeros((len(rows), described.shape[1]))
         values[np.delete(np.arange(len(rows)), list(reasons))] = described
-        for row in np.flatnonzero(~np.isfinite(values).all(axis=1)).tolist():
-            name = self._names()[np.isfinite(values[row]).argmin()]
+        overflows = np.isinf(values) if self.allow_gaps else ~np.isfinite(values)
+        for row in np.flatnonzero(overflows.any(axis=1)).tolist():
+            name = self._names()[overflows[row].argmax()]
             reasons[row] = (
                 f"{name} of {quote(rows[row])} is beyond the range of float64."
                 + self._overflow_advice
@@ -165,20 +167,22 @@ class MMCITransformer(MoleculeDescriptor):
 
 
 class RDKitTransformer(MoleculeDescriptor):
-    """RDKit's 2-D descriptors: 205 finite columns under RDKit's own names.
+    """RDKit's 2-D descriptors: 205 columns under RDKit's own names.
 
     They are computed on one canonical form, without stereochemistry, so that how a
     molecule is written changes nothing. Isotopes change only the three masses.
 
-    A value that RDKit cannot give, such as a partial charge next to a metal, is 0.
-    So are the descriptors that take minutes on a molecule of more than 500 atoms or
-    rings. docs/smiles.md lists those, and the three of RDKit's that are left out.
+    A value that RDKit cannot give, such as a partial charge next to a metal, is a
+    gap. So are the descriptors that take minutes on a molecule of more than 500 atoms
+    or rings. docs/smiles.md lists those, and the three of RDKit's that are left out.
 
     Parameters
     ----------
     spectral : bool, default=False
         Whether nine more columns follow, the BCUT descriptors and `AvgIpc`. They
         come from eigenvalues, and add about a quarter to the time.
+    allow_gaps : bool, default=False
+        Whether a gap is NaN. Otherwise it is 0, so that the output is always finite.
     n_jobs : int, optional
         The number of processes.
     on_error : {"raise", "nan"}, default="raise"
@@ -198,19 +202,24 @@ class RDKitTransformer(MoleculeDescriptor):
         self,
         *,
         spectral: bool = False,
+        allow_gaps: bool = False,
         n_jobs: int | None = None,
         on_error: str = "raise",
     ) -> None:
         self.spectral = spectral
+        self.allow_gaps = allow_gaps
         self.n_jobs = n_jobs
         self.on_error = on_error
 
     def _names(self) -> Sequence[str]:
         check_choice(self.spectral, "spectral", [False, True])
+        check_choice(self.allow_gaps, "allow_gaps", [False, True])
         return chem.RDKIT_NAMES + (chem.SPECTRAL_NAMES if self.spectral else ())
 
     def _describe_molecules(self, molecules: Iterable[Any]) -> NDArray[np.float64]:
-        return chem.rdkit_descriptors(molecules, spectral=self.spectral)
+        return chem.rdkit_descriptors(
+            molecules, spectral=self.spectral, allow_gaps=self.allow_gaps
+        )
 
 
 def _select(chosen: str | Sequence[str], name: str, known: Sequence[str]) -> list[str]:

@@ -18,7 +18,7 @@ def describe(rows, **params):
     return RDKitTransformer(**params).set_output(transform="pandas").transform(rows)
 
 
-def test_values_are_rdkits_own_and_gaps_are_zero():
+def test_values_are_rdkits_own_and_gaps_are_zero_or_nan():
     smiles = [Chem.MolToSmiles(mol, isomericSmiles=False) for mol in NCI[::8]]
     smiles += ["C", "[Na+].[Cl-]", "CC[Se]C", "[H+].[F-]", "C[Hg]Cl", "[He]", "[Og]"]
     expected = pd.DataFrame(
@@ -27,8 +27,10 @@ def test_values_are_rdkits_own_and_gaps_are_zero():
     found = describe(smiles, spectral=True)
     assert found.shape[1] == 214
     assert expected[list(found)].isna().any(axis=None)
-    expected = expected[list(found)].astype(float).replace([np.nan, np.inf, -np.inf], 0)
-    pd.testing.assert_frame_equal(found, expected, rtol=1e-7)
+    expected = expected[list(found)].astype(float).replace([np.inf, -np.inf], np.nan)
+    pd.testing.assert_frame_equal(found, expected.fillna(0), rtol=1e-7)
+    with_gaps = describe(smiles, spectral=True, allow_gaps=True)
+    pd.testing.assert_frame_equal(with_gaps, expected, rtol=1e-7)
     assert describe(smiles[:3]).equals(found.iloc[:3, :205])
 
 
@@ -47,3 +49,6 @@ def test_a_large_molecule_skips_only_the_costly_descriptors():
     assert (row.BalabanJ, row.MaxEStateIndex, row.BCUT2D_MWHI) == (0, 0, 0)
     assert (row.HeavyAtomCount, row.fr_ether) == (1200, 399)
     assert pytest.approx(399 * 9.23 + 20.23) == row.TPSA
+    row = describe(["OCC" * 400], allow_gaps=True).iloc[0]
+    assert row[["BalabanJ", "EState_VSA7", "NumSpiroAtoms"]].isna().all()
+    assert row[["fr_nitro", "Chi2v", "Phi"]].notna().all()
