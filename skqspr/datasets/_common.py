@@ -1,5 +1,6 @@
 """What the loaders share: pinned downloads, row order and the returned Bunch."""
 
+import csv
 import hashlib
 import os
 from importlib.resources import files
@@ -15,36 +16,35 @@ DATA = files("skqspr.datasets") / "data"
 
 
 class Source(NamedTuple):
-    """A public file at a pinned commit."""
+    """A public file at a pinned commit, and its path below the data folder."""
 
+    path: str
     url: str
     sha256: str
 
 
 SOURCES = {
-    "handbook": Source(
-        "https://raw.githubusercontent.com/Euclisa/Chems/"
-        "d8233ffa4d5ee2a2c774a6811267290ece83f614"
-        "/data/crc_handbook/inorganic_constants.jsonl",
-        "7336e788909674c18e414575775fcc8e90502b3691f9c4e195e892b98e507fff",
-    ),
-    "aqsoldb": Source(
-        "https://raw.githubusercontent.com/mcsorkun/AqSolDB/"
-        "8e02b548fd9a78778ff89a5aa9a460d1a289cc3a/results/data_curated.csv",
-        "363a42a4e4ea8e6039758146d34efdd95cde2da81c665316cacc1869e0a805ed",
-    ),
+    row.pop("name"): Source(**row)
+    for row in csv.DictReader((DATA / "downloads.csv").read_text().splitlines())
 }
+
+
+def source_path(name: str, data_home: str | Path | None) -> Path:
+    """Return where a pinned file is kept, whether or not it is there."""
+    folder = Path(data_home or os.environ.get("SKQSPR_DATA") or "~/skqspr_data")
+    return folder.expanduser() / SOURCES[name].path
 
 
 def fetch_source(name: str, data_home: str | Path | None) -> Path:
     """Return the path of a pinned file, downloading it unless it is there."""
     from sklearn.datasets import fetch_file
 
-    url, sha256 = SOURCES[name]
-    folder = Path(data_home or os.environ.get("SKQSPR_DATA") or "~/skqspr_data")
-    path = folder.expanduser() / url.rpartition("/")[2]
-    # fetch_file would overwrite a different file of the user's that has this name.
-    if path.exists() and hashlib.sha256(path.read_bytes()).hexdigest() != sha256:
+    _, url, sha256 = SOURCES[name]
+    path = source_path(name, data_home)
+    if path.exists():
+        if hashlib.sha256(path.read_bytes()).hexdigest() == sha256:
+            return path
+        # fetch_file would overwrite a different file of the user's that has this name.
         raise OSError(
             f"{path} does not have the checksum of {url}. Move it away or replace it."
         )
@@ -53,8 +53,8 @@ def fetch_source(name: str, data_home: str | Path | None) -> Path:
         return fetch_file(url, path.parent, path.name, sha256, n_retries=0)
     except OSError as error:
         raise OSError(
-            f"Could not download {url} ({error}). Save that file in the folder "
-            f"{path.parent}, or name another with data_home or $SKQSPR_DATA."
+            f"Could not download {url} ({error}). Save that file as {path}, or "
+            "name another folder with data_home or $SKQSPR_DATA."
         ) from error
 
 

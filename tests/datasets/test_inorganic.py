@@ -67,7 +67,7 @@ def server(tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), handler) as httpd:
         threading.Thread(target=httpd.serve_forever, args=[0.01], daemon=True).start()
         url = f"http://127.0.0.1:{httpd.server_port}/book.jsonl"
-        source = _common.Source(url, hashlib.sha256(content).hexdigest())
+        source = _common.Source("book.jsonl", url, hashlib.sha256(content).hexdigest())
         monkeypatch.setitem(_common.SOURCES, "handbook", source)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("SKQSPR_DATA", str(tmp_path / "home"))
