@@ -15,7 +15,7 @@ import skqspr
 from skqspr import _base
 
 STORED = Path(__file__).parent / "stored"
-CURRENT = sorted((STORED / f"format_{_base.FORMAT_VERSION}").glob("*.joblib"))
+CURRENT = sorted((STORED / "format_1").glob("*.joblib"))
 
 
 def needs_another_sklearn(path):

@@ -2,54 +2,53 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
-from joblib import effective_n_jobs
-from numpy.typing import NDArray
 from sklearn.base import TransformerMixin
 from sklearn.utils import InputTags, Tags
 
 from skqspr._base import Estimator
 from skqspr._checks import check_choice
-from skqspr._errors import RowError, quote
-from skqspr._parallel import progress, run_tasks
+from skqspr._errors import RowError
+from skqspr._rows import ROWS_AT_ONCE, as_rows, each_chunk
+from skqspr._types import Array, Floats
 
-Batch = tuple[NDArray[np.float64], dict[int, str]]
+Batch = tuple[Floats, dict[int, str]]
 
 
 def as_column(X: Any) -> list[Any]:
     """Return the cells of a list, array, Series or one-column table as a list."""
-    if isinstance(X, pd.DataFrame | pd.Series):
-        X = X.to_numpy(dtype=object)
-    if isinstance(X, str | bytes | Mapping | set) or not hasattr(X, "__len__"):
+    X = as_rows(X)
+    if isinstance(X, list) and not (X and isinstance(X[0], list | tuple)):
+        return X
+    table = np.asarray(X, dtype=object)
+    if table.ndim not in (1, 2) or table.shape[1:] not in ((), (1,)):
         raise ValueError(
-            f"Expected one structure a row, got {quote(X)}. Pass a list, such as "
-            f"[{quote(X) if isinstance(X, str) else '...'}]."
+            f"Expected one column of structures, got shape {table.shape}. Select the "
+            "column, or use a ColumnTransformer."
         )
-    if not isinstance(X, Sequence) or (X and isinstance(X[0], list | tuple)):
-        table = np.asarray(X, dtype=object)
-        if table.ndim not in (1, 2) or table.shape[1:] not in ((), (1,)):
-            raise ValueError(
-                f"Expected one column of structures, got shape {table.shape}. Select "
-                "the column, or use a ColumnTransformer."
-            )
-        return table.ravel().tolist()
-    return list(X)
+    return table.ravel().tolist()
 
 
 class Descriptor(TransformerMixin, Estimator, ABC):
     """Base class of the transformers that describe each row on its own.
 
     A subclass stores `n_jobs` and `on_error`, and writes `_names` and `_describe`.
+
+    Attributes
+    ----------
+    structure_kind : {"formula", "smiles", "auto", None}
+        What the subclass reads, by which folds and the domain know its compounds. With
+        "auto" the training cells decide, and None says that it reads no structures.
     """
 
+    structure_kind: ClassVar[str | None] = "auto"
     n_jobs: int | None
     on_error: str
-    _batch_size: ClassVar[int] = 2048
+    _batch_size: ClassVar[int] = ROWS_AT_ONCE
 
     @abstractmethod
     def _names(self) -> Sequence[str]:
@@ -71,21 +70,18 @@ class Descriptor(TransformerMixin, Estimator, ABC):
         self._rows(X)
         return self
 
-    def transform(self, X: Any) -> NDArray[np.float64]:
+    def transform(self, X: Any) -> Floats:
         """Return one row of descriptors for each row of `X`, in the same order."""
         rows = self._rows(X)
         values = np.empty((len(rows), len(self.get_feature_names_out())))
-        share = -(-len(rows) // (4 * effective_n_jobs(self.n_jobs)))
-        size = min(self._batch_size, max(share, self._batch_size // 8))
-        starts = range(0, len(rows), size)
-        batches = run_tasks(
-            self._describe, [(rows[i : i + size],) for i in starts], self.n_jobs
-        )
+        if not rows:
+            return values
         reasons = {}
-        with progress(batches, total=len(starts), label="Descriptors") as bar:
-            for (block, failed), start in zip(bar, starts, strict=True):
-                values[start : start + size] = block
-                reasons.update({start + row: why for row, why in failed.items()})
+        for chunk, (block, failed) in each_chunk(
+            self._describe, rows, self.n_jobs, "Descriptors", self._batch_size
+        ):
+            values[chunk] = block
+            reasons.update({chunk.start + row: why for row, why in failed.items()})
         if reasons:
             error = RowError.about(reasons, X)
             if self.on_error == "raise":
@@ -94,7 +90,7 @@ class Descriptor(TransformerMixin, Estimator, ABC):
             values[list(reasons)] = np.nan
         return values
 
-    def get_feature_names_out(self, input_features: object = None) -> NDArray[Any]:
+    def get_feature_names_out(self, input_features: object = None) -> Array:
         """Return the names of the output columns."""
         check_choice(self.on_error, "on_error", ["raise", "nan"])
         return np.array(self._names(), dtype=object)

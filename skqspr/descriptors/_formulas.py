@@ -18,6 +18,8 @@ from ._base import Batch, Descriptor
 class FormulaDescriptor(Descriptor):
     """Base class of the descriptors of formulas or element-to-amount mappings."""
 
+    structure_kind = "formula"
+
 
 class _SumOverAtoms(FormulaDescriptor):
     def __init__(

@@ -1,7 +1,7 @@
 """Descriptors of molecules given as SMILES, InChI or RDKit objects."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from math import isfinite
 from numbers import Real
 from typing import Any, ClassVar
@@ -23,6 +23,7 @@ class MoleculeDescriptor(Descriptor):
     A subclass writes `_names` and `_describe_molecules`.
     """
 
+    structure_kind = "smiles"
     _overflow_advice: ClassVar[str] = ""
     allow_gaps = False  # Whether NaN is a value that was not computed, and no error.
 
@@ -30,20 +31,10 @@ class MoleculeDescriptor(Descriptor):
     def _describe_molecules(self, molecules: Iterable[Any]) -> NDArray[np.float64]:
         """Return one row for each RDKit molecule, whose aromaticity may be unset."""
 
-    def _read(self, item: object) -> Any:
-        return chem.read_molecule(item, graph_only=True)
-
     def _describe(self, rows: list[Any]) -> Batch:
-        reasons: dict[int, str] = {}
-
-        def readable() -> Iterator[Any]:  # One molecule is in memory at a time.
-            for row, item in enumerate(rows):
-                try:
-                    yield self._read(item)
-                except chem.MoleculeError as error:
-                    reasons[row] = str(error)
-
-        described = self._describe_molecules(readable())
+        column = chem.Molecules.of(rows)
+        described = self._describe_molecules(column.molecules())
+        reasons = dict(column.reasons)
         values = np.zeros((len(rows), described.shape[1]))
         values[np.delete(np.arange(len(rows)), list(reasons))] = described
         overflows = np.isinf(values) if self.allow_gaps else ~np.isfinite(values)
@@ -151,11 +142,9 @@ class MMCITransformer(MoleculeDescriptor):
             raise ValueError("No column is left: choose a mean and a vertex, or mci.")
         return names
 
-    def _read(self, item: object) -> Any:
-        mol = super()._read(item)
-        return chem.largest_fragment(mol) if self.fragments == "largest" else mol
-
     def _describe_molecules(self, molecules: Iterable[Any]) -> NDArray[np.float64]:
+        if self.fragments == "largest":
+            molecules = map(chem.largest_fragment, molecules)
         values = chem.connectivity_indices(
             molecules,
             valence=self.valence,

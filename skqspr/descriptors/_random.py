@@ -46,6 +46,8 @@ class RandomVariables(Descriptor):
     ((3, 3), True)
     """
 
+    structure_kind = None
+
     def __init__(
         self,
         n_variables: int = 50,

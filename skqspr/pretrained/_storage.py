@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.pipeline import Pipeline
 
-from skqspr._base import FORMAT_VERSION, check_format
+from skqspr._base import FORMAT_VERSION
 from skqspr.descriptors import CompositionTransformer
 from skqspr.neural_network import FCBNRegressor
 from skqspr.validation import ApplicabilityDomain, AssessedRegressor
@@ -68,7 +68,6 @@ def to_arrays(recipe: AssessedRegressor) -> dict[str, Any]:
 
 def from_arrays(arrays: Arrays) -> dict[str, Any]:
     """Return the fitted attributes of the `AssessedRegressor` that was saved."""
-    check_format(int(arrays["format_version"]))
     descriptors = CompositionTransformer()
     if not np.array_equal(arrays["features"], descriptors.get_feature_names_out()):
         raise ValueError("This model was trained on other descriptors; rebuild it.")

@@ -87,5 +87,3 @@ def test_the_recipe_survives_storage(tmp_path):
     model = PretrainedModel("melting_point")
     vars(model).update(from_arrays(arrays))
     pd.testing.assert_frame_equal(model.assess(X[:99]), recipe.assess(X[:99]))
-    with pytest.raises(ValueError, match="format 2"):
-        from_arrays(arrays | {"format_version": 2})

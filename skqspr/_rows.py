@@ -1,0 +1,101 @@
+"""The one loop over a long table, which keeps every row and its error in place."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from joblib import effective_n_jobs
+from scipy.sparse import issparse
+from sklearn.utils import _safe_indexing, gen_batches
+
+from ._errors import RowError, quote
+from ._parallel import progress, run_tasks
+from ._types import Array
+
+T = TypeVar("T")
+# Columns of answers by name. Under "error", each row's reason for having none.
+Answers = dict[str, Array]
+
+ROWS_AT_ONCE = 2048
+_BLANKS = {"f": np.nan, "b": False}
+
+
+def as_rows(X: Any) -> Any:
+    """Return `X` as a list, an array or a pandas table, whose rows can be selected."""
+    if issparse(X):
+        raise TypeError("Sparse input is not supported; pass X.toarray().")
+    if isinstance(X, str | bytes | Mapping | set):
+        raise ValueError(
+            f"Expected one structure a row, got {quote(X)}. Pass a list, such as "
+            f"[{quote(X) if isinstance(X, str) else '...'}]."
+        )
+    if isinstance(X, pd.DataFrame | pd.Series | list):
+        return X
+    if hasattr(X, "columns"):  # Such as polars; its own conversion needs pyarrow.
+        return pd.DataFrame({name: X[name].to_numpy() for name in X.columns})
+    return list(X) if isinstance(X, tuple) else np.asarray(X)
+
+
+def take_rows(X: Any, rows: Array | slice) -> Any:
+    """Select rows by position. Structures that have been read stay read."""
+    return X.part(rows) if hasattr(type(X), "part") else _safe_indexing(X, rows)
+
+
+def each_chunk(
+    function: Callable[[Any], T],
+    X: Any,
+    n_jobs: int | None,
+    label: str,
+    most_rows: int = ROWS_AT_ONCE,
+) -> Iterator[tuple[slice, T]]:
+    """Yield the rows of each piece of `X`, in order, with `function` of that piece."""
+    size = most_rows
+    if len(X) > most_rows // 8 and (workers := effective_n_jobs(n_jobs)) > 1:
+        size = int(np.clip(len(X) / (4 * workers), most_rows // 8, most_rows))
+    if len(X) <= size:
+        yield slice(0, len(X)), function(X)
+        return
+    chunks = list(gen_batches(len(X), size))
+    results = run_tasks(function, [(take_rows(X, rows),) for rows in chunks], n_jobs)
+    with progress(results, total=len(chunks), label=label) as bar:
+        yield from zip(chunks, bar, strict=True)
+
+
+def answer_readable(
+    answer: Callable[[Array], Answers], n_rows: int, reasons: Mapping[int, str]
+) -> Answers:
+    """Answer the rows that have no reason against them, and leave the others blank.
+
+    `answer` takes the positions of those rows, which may be none.
+    """
+    errors = np.full(n_rows, "", dtype=object)
+    errors[list(reasons)] = list(reasons.values())
+    while True:
+        rows = np.flatnonzero(errors == "")
+        try:
+            answers = answer(rows)
+            break
+        except RowError as error:  # The only way out of a step inside a pipeline.
+            if not error.reasons:
+                raise
+            errors[rows[list(error.reasons)]] = list(error.reasons.values())
+    if len(rows) < n_rows:
+        for name, values in answers.items():
+            blank = _BLANKS.get(values.dtype.kind, "")
+            answers[name] = np.full(n_rows, blank, dtype=values.dtype)
+            answers[name][rows] = values
+    return answers | {"error": errors}
+
+
+def answer_rows(
+    answer: Callable[[Any], Answers], X: Any, n_jobs: int | None
+) -> pd.DataFrame:
+    """Gather the answers of all chunks in a table with the index of `X`."""
+    X = as_rows(X)
+    parts = [part for _, part in each_chunk(answer, X, n_jobs, "Predicting")]
+    columns = {
+        name: np.concatenate([part.pop(name) for part in parts])
+        for name in list(parts[0])
+    }
+    return pd.DataFrame(columns, X.index if hasattr(X, "iloc") else None, copy=False)
