@@ -14,9 +14,9 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
-from numpy.typing import NDArray
 
 from ._jit import kernel
+from ._types import Floats
 
 LANES = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
@@ -142,7 +142,7 @@ _define(operator.truediv, "fdiv")
 
 
 @kernel
-def dot(a: NDArray[np.float64], i: int, j: int) -> float:
+def dot(a: Floats, i: int, j: int) -> float:
     """Multiply two rows of a padded matrix."""
     products = zeros()
     for at in range(0, a.shape[1], LANES):
@@ -151,13 +151,13 @@ def dot(a: NDArray[np.float64], i: int, j: int) -> float:
 
 
 @kernel
-def add_row(a: NDArray[np.float64], into: int, i: int, factor: float, j: int) -> None:
+def add_row(a: Floats, into: int, i: int, factor: float, j: int) -> None:
     """Set row `into` of a padded matrix to row i plus `factor` times row j."""
     for at in range(0, a.shape[1], LANES):
         store(a, (into, at), load(a, (i, at)) + load(a, (j, at)) * factor)
 
 
-def padded(array: NDArray[np.float64]) -> NDArray[np.float64]:
+def padded(array: Floats) -> Floats:
     """Copy a matrix, with zeros that fill each row to whole blocks of lanes."""
     result = np.zeros((len(array), -(-array.shape[1] // LANES) * LANES))
     result[:, : array.shape[1]] = array

@@ -11,7 +11,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skqspr._base import Estimator
 from skqspr._parallel import progress
-from skqspr.neural_network import FCBNRegressor, mean_and_scale, standardize
+from skqspr._scaling import mean_and_scale, standardize
+from skqspr.neural_network import FCBNRegressor
 
 from ._members import Array, LaplacianSVR, RankBlend, TrimmedTrees
 

@@ -2,23 +2,21 @@
 
 import math
 import warnings
-from functools import partial
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin, clone
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skqspr._base import Estimator
 from skqspr._parallel import progress, run_tasks
+from skqspr._types import Floats, Integers
 from skqspr.linear_model import BestSubsetRegressor, ToplissCostelloWarning
 from skqspr.neural_network import MLPSearchRegressor
-
-Floats = NDArray[np.float64]
 
 _FINALISTS = 3
 # Each heat keeps one subset in this many.
@@ -95,8 +93,8 @@ class SubsetMLPRegressor(RegressorMixin, Estimator):
         self.mlp_search = mlp_search
         self.n_jobs = n_jobs
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Search the subsets, then let the networks choose."""
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Search the subsets, then let the networks choose. No split parts `groups`."""
         check_scalar(self.n_subsets, "n_subsets", Integral, min_val=1, max_val=10_000)
         table, target = validate_data(
             self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2
@@ -106,7 +104,7 @@ class SubsetMLPRegressor(RegressorMixin, Estimator):
         )
         with warnings.catch_warnings():  # The rule is about linear equations.
             warnings.simplefilter("ignore", ToplissCostelloWarning)
-            subsets = self.linear_.fit(X, y).subset_indices_
+            subsets = self.linear_.fit(X, y, groups).subset_indices_
         if not subsets.size:  # Nothing varies; the networks will learn the mean.
             subsets = np.zeros((1, 1), dtype=int)
 
@@ -123,9 +121,8 @@ class SubsetMLPRegressor(RegressorMixin, Estimator):
                 random_state=rng.randint(2**31 - 1),
                 n_jobs=1,
             )
-            task = partial(_validation_rmse, heat, table, target)
-            tasks = [(subset,) for subset in subsets[alive]]
-            errors = run_tasks(task, tasks, self.n_jobs, threads=True)
+            tasks = [(heat, table, target, groups, own) for own in subsets[alive]]
+            errors = run_tasks(_validation_rmse, tasks, self.n_jobs, threads=True)
             bar = progress(
                 errors, total=len(tasks), label=f"Trying {len(tasks)} subsets"
             )
@@ -133,7 +130,9 @@ class SubsetMLPRegressor(RegressorMixin, Estimator):
             alive = alive[: max(len(alive) // _THINNING, _FINALISTS)]
 
         full.set_params(random_state=rng.randint(2**31 - 1), n_jobs=self.n_jobs)
-        final = {i: clone(full).fit(table[:, subsets[i]], target) for i in alive}
+        final = {
+            i: clone(full).fit(table[:, subsets[i]], target, groups) for i in alive
+        }
         winner = self._rank(alive, [mlp.validation_rmse_ for mlp in final.values()])[0]
         self.mlp_ = final[winner]
         self.support_ = np.isin(np.arange(table.shape[1]), subsets[winner])
@@ -141,7 +140,7 @@ class SubsetMLPRegressor(RegressorMixin, Estimator):
         self.sensitivities_[self.support_] = self.mlp_.sensitivities_
         return self
 
-    def _rank(self, alive: NDArray[np.int64], errors: list[float]) -> NDArray[np.int64]:
+    def _rank(self, alive: Integers, errors: list[float]) -> Integers:
         """Add a round's errors to the subsets' means, and sort the subsets by those."""
         self._rounds[alive] += 1
         self._errors[alive] += (errors - self._errors[alive]) / self._rounds[alive]
@@ -163,6 +162,6 @@ class SubsetMLPRegressor(RegressorMixin, Estimator):
 
 
 def _validation_rmse(
-    mlp: MLPSearchRegressor, X: Floats, y: Floats, subset: NDArray[np.int64]
+    mlp: MLPSearchRegressor, X: Floats, y: Floats, groups: Any, subset: Integers
 ) -> float:
-    return clone(mlp).fit(X[:, subset], y).validation_rmse_
+    return clone(mlp).fit(X[:, subset], y, groups).validation_rmse_

@@ -1,16 +1,16 @@
 """Choosing the number of terms by a cross-validation that repeats the search."""
 
 import math
-from collections.abc import Iterable
-from functools import partial
 from itertools import takewhile
 
 import numpy as np
 from joblib import effective_n_jobs
 
 from .._parallel import progress, run_tasks
+from .._splits import Fold
+from .._types import Floats, Integers
 from ._least_squares import least_squares
-from ._problem import RESOLUTION, Floats, Integers, Table
+from ._problem import RESOLUTION, UsableColumns
 from ._search import Search
 
 # A size is given up once a fold's search takes this many nominal nanoseconds.
@@ -21,8 +21,8 @@ _PATIENCE = 3
 def _squared_error(
     X: Floats,
     y: Floats,
-    fold: tuple[Integers, Integers],
-    table: Table,
+    fold: Fold,
+    table: UsableColumns,
     n_terms: int,
     limits: tuple[int | None, float, float],
 ) -> float:
@@ -46,7 +46,7 @@ def choose_n_terms(
     X: Floats,
     y: Floats,
     include: Integers,
-    folds: Iterable[tuple[Integers, Integers]],
+    folds: list[Fold],
     sizes: range,
     *,
     is_quick: bool,
@@ -55,8 +55,8 @@ def choose_n_terms(
 ) -> tuple[int, dict[str, np.ndarray]]:
     """Return the best of `sizes`, and the error of each size that was tried."""
     scale = float(np.abs(y).max()) or 1.0
-    y, folds = y / scale, list(folds)
-    tables = [(fold, Table(X[fold[0]], y[fold[0]], include)) for fold in folds]
+    y = y / scale
+    tables = [(fold, UsableColumns(X[fold[0]], y[fold[0]], include)) for fold in folds]
     n_tested = sum(len(test) for _, test in folds)
     best, errors = sizes.start, {}
     for size in progress(sizes, label="Choosing the number of terms"):
@@ -64,8 +64,8 @@ def choose_n_terms(
         is_bounded = is_quick and size > sizes.start
         outer_jobs, inner_jobs = (n_jobs, 1) if is_bounded else (1, n_jobs)
         limits = inner_jobs, max_seconds, _QUICK_WORK if is_bounded else math.inf
-        task = partial(_squared_error, X, y, n_terms=size, limits=limits)
-        results = run_tasks(task, tables, outer_jobs, threads=True)
+        tasks = [(X, y, *table, size, limits) for table in tables]
+        results = run_tasks(_squared_error, tasks, outer_jobs, threads=True)
         if effective_n_jobs(outer_jobs) > 1:
             results = iter(list(results))  # joblib warns if it is left half way.
         sums = list(takewhile(math.isfinite, results))

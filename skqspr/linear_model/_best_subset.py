@@ -10,13 +10,14 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import RegressorMixin
 from sklearn.feature_selection import SelectorMixin
-from sklearn.model_selection import GroupKFold, KFold, check_cv
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._base import Estimator
 from .._errors import quote
-from ._least_squares import Floats, least_squares
+from .._splits import inner_folds
+from .._types import Floats, Integers
+from ._least_squares import least_squares
 
 _ROWS_PER_TERM = 5
 _LEAST_R2 = 0.70
@@ -107,8 +108,8 @@ class BestSubsetRegressor(SelectorMixin, RegressorMixin, Estimator):
         self.cv = cv
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Search and fit. `groups` keeps rows together in the folds of `"auto"`."""
-        from ._problem import Table
+        """Search and fit. The folds of `"auto"` keep each of the `groups` whole."""
+        from ._problem import UsableColumns
         from ._search import Search
 
         check_scalar(self.n_best, "n_best", Integral, min_val=1, max_val=10_000)
@@ -124,7 +125,7 @@ class BestSubsetRegressor(SelectorMixin, RegressorMixin, Estimator):
                 f"`include` names {len(include)} columns: too many for "
                 f"n_terms={self.n_terms!r} and {len(table)} rows."
             )
-        prepared = Table(table, target, include)
+        prepared = UsableColumns(table, target, include)
         if len(prepared.include) < len(include):
             lost = self._names()[np.setdiff1d(include, prepared.columns)]
             raise ValueError(
@@ -151,7 +152,7 @@ class BestSubsetRegressor(SelectorMixin, RegressorMixin, Estimator):
         default = [f"x{j}" for j in range(self.n_features_in_)]
         return np.asarray(getattr(self, "feature_names_in_", default), dtype=object)
 
-    def _included(self) -> NDArray[np.int64]:
+    def _included(self) -> Integers:
         if isinstance(self.include, str | Integral):
             raise TypeError(f"include must be a list, such as [{self.include!r}].")
         places: dict[Any, int] = {name: j for j, name in enumerate(self._names())}
@@ -165,7 +166,7 @@ class BestSubsetRegressor(SelectorMixin, RegressorMixin, Estimator):
         return np.unique([places[column] for column in self.include]).astype(np.int64)
 
     def _wanted(
-        self, X: Floats, y: Floats, include: NDArray[np.int64], groups: ArrayLike | None
+        self, X: Floats, y: Floats, include: Integers, groups: ArrayLike | None
     ) -> tuple[int, dict[str, np.ndarray]]:
         """Return the number of terms to search for, and the evidence for it."""
         from ._auto import choose_n_terms
@@ -182,17 +183,11 @@ class BestSubsetRegressor(SelectorMixin, RegressorMixin, Estimator):
             most = min(most, self.max_terms)
         if most <= least:
             return least, {}
-        if not isinstance(self.cv, int | np.integer):
-            splitter = check_cv(self.cv)
-        elif groups is None:
-            splitter = KFold(min(int(self.cv), len(X)), shuffle=True, random_state=0)
-        else:
-            splitter = GroupKFold(min(int(self.cv), len(pd.unique(np.ravel(groups)))))
         return choose_n_terms(
             X,
             y,
             include,
-            splitter.split(X, y, groups),
+            inner_folds(self.cv, X, y, groups, shuffle=True),
             range(least, most + 1),
             is_quick=self.max_terms is None,
             max_seconds=self.max_seconds,

@@ -3,26 +3,22 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from .._scaling import mean_and_scale, standardize
+from .._types import Floats
 
 
-def standardize(X: Floats) -> tuple[Floats, Floats, Floats]:
+def unit_columns(X: Floats) -> tuple[Floats, Floats, Floats]:
     """Return centred columns of length one, their means and their former lengths.
 
     A column that is constant up to rounding becomes zero, with a length of one.
     """
-    # Dividing by a power of two is exact, and keeps the squares from overflowing.
-    size = np.ldexp(0.5, np.frexp(np.abs(X).max(axis=0))[1])
-    unit = X / size
-    mean = unit.mean(axis=0)
-    unit -= mean
+    mean, scale = mean_and_scale(X)
+    unit = standardize(X, mean, scale)
     unit -= unit.mean(axis=0)  # What rounding left of a large offset.
-    length = np.sqrt(np.einsum("ij,ij->j", unit, unit))
-    varies = length > 1e-15 * np.sqrt(len(X))
-    unit /= np.where(varies, length, np.inf)
-    return unit, mean * size, np.where(varies, length * size, 1.0)
+    length = np.where(scale > 0, np.sqrt(np.einsum("ij,ij->j", unit, unit)), 1.0)
+    unit /= length
+    return unit, mean, np.where(scale > 0, length * scale, 1.0)
 
 
 class Fit(NamedTuple):
@@ -41,7 +37,7 @@ class Fit(NamedTuple):
 def least_squares(X: Floats, y: Floats) -> Fit:
     """Fit `y` on independent columns and an intercept, by QR."""
     n, k = X.shape
-    unit, mean, length = standardize(np.column_stack([X, y]))
+    unit, mean, length = unit_columns(np.column_stack([X, y]))
     q, r = np.linalg.qr(unit[:, :k])
     inverse = np.linalg.inv(r)
     projection = q.T @ unit[:, k]

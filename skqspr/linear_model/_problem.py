@@ -3,13 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import lstsq, solve_triangular
 
 from .._lanes import padded
-from ._least_squares import Floats, standardize
-
-Integers = NDArray[np.int64]
+from .._types import Floats, Integers
+from ._least_squares import unit_columns
 
 # A subset is dependent if one of its columns has a larger variance inflation factor.
 MAX_INFLATION = 1e12
@@ -94,8 +92,8 @@ def _independent(vectors: Floats, first: Integers, count: int) -> Integers:
     return np.array(picked, dtype=np.int64)
 
 
-class Table:
-    """The usable columns of a table, ready to be searched for any number of terms.
+class UsableColumns:
+    """A table's distinct columns, ready to be searched for any number of terms.
 
     Attributes
     ----------
@@ -107,7 +105,7 @@ class Table:
 
     def __init__(self, X: Floats, y: Floats, include: Integers) -> None:
         self.n_rows, p = X.shape
-        unit = standardize(X)[0]
+        unit = unit_columns(X)[0]
         self.columns = _distinct(unit, np.r_[include, np.delete(np.arange(p), include)])
         self.include = np.flatnonzero(np.isin(self.columns, include))
         p = len(self.columns)
@@ -116,7 +114,7 @@ class Table:
                 f"X has {p:,} distinct columns, but the search takes at most "
                 f"{MAX_COLUMNS:,}. Filter them first, with SelectKBest for example."
             )
-        both = np.column_stack([unit[:, self.columns], standardize(y[:, None])[0]])
+        both = np.column_stack([unit[:, self.columns], unit_columns(y[:, None])[0]])
         self.floor = 0
         if 0 < p <= _MAX_COLUMNS_FACTORED:
             if self.n_rows > p + 1:

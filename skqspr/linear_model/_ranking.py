@@ -9,10 +9,13 @@ import numpy as np
 
 from .._jit import kernel
 from .._lanes import LANES, add_row, dot, load, store
-from ._problem import MAX_INFLATION, RESOLUTION, Floats, Integers
+from .._types import Floats, Integers
+from ._problem import MAX_INFLATION, RESOLUTION
 
 # The score of an empty row: worse than explaining nothing.
 EMPTY = int(2 / RESOLUTION)
+# Nominal nanoseconds for an offer, each product of its columns, and each cell of those.
+_OFFER_WORK, _PRODUCT_WORK, _CELL_WORK = 200, 10, 0.05
 
 
 @kernel
@@ -56,7 +59,7 @@ def offer(vectors: Floats, subset: Integers, ranking: Integers) -> float:
             place += other < column
         row[place] = column
     row[0] = _score(vectors, row)
-    work = 200 + k * k * (10 + 0.05 * vectors.shape[1])
+    work = _OFFER_WORK + k * k * (_PRODUCT_WORK + _CELL_WORK * vectors.shape[1])
     if row[0] == EMPTY:
         return work
     low, high = 0, len(ranking)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from functools import partial
 from itertools import combinations, islice
 from time import perf_counter
 
@@ -10,7 +9,8 @@ import numpy as np
 from joblib import effective_n_jobs
 
 from .._parallel import progress, run_tasks
-from ._problem import Integers, Problem, Table
+from .._types import Integers
+from ._problem import Problem, UsableColumns
 from ._ranking import EMPTY, offer
 from ._tree import FREE, TAKEN, Node, explore
 
@@ -28,7 +28,7 @@ class Search:
     A table with fewer independent columns than `n_terms` is searched for that many.
     """
 
-    def __init__(self, table: Table, n_terms: int, n_best: int) -> None:
+    def __init__(self, table: UsableColumns, n_terms: int, n_best: int) -> None:
         self.table = table
         self.root = np.full(len(table.columns), FREE, dtype=np.int8)
         self.root[table.include] = TAKEN
@@ -85,10 +85,8 @@ class Search:
             self._absorb(*explore(problem, self.pending.pop(0), self.ranking, 1))
             self.pending.sort(key=self._size, reverse=True)
         nodes, self.pending = self.pending[-n_tasks:], self.pending[:-n_tasks]
-        task = partial(explore, problem, ranking=self.ranking, budget=_TASK_WORK)
-        for result in run_tasks(
-            task, [(node,) for node in nodes], n_jobs, threads=True
-        ):
+        tasks = [(problem, node, self.ranking, _TASK_WORK) for node in nodes]
+        for result in run_tasks(explore, tasks, n_jobs, threads=True):
             self._absorb(*result)
             yield
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from .._jit import kernel
 from .._lanes import LANES, bits_at_least, load, store, total, where_above, zeros
-from ._problem import MAX_INFLATION, Floats, Integers
+from .._types import Floats, Integers
+from ._problem import MAX_INFLATION
 
 # With less of its variance left, a column is surely dependent on those taken.
 MIN_PIVOT = 0.25 / MAX_INFLATION

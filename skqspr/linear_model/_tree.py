@@ -7,18 +7,50 @@ Work is counted in nominal nanoseconds, so that budgets do not depend on the clo
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._jit import kernel
 from .._lanes import LANES
-from ._problem import RESOLUTION, Floats, Integers, Problem
+from .._types import Floats, Integers
+from ._problem import RESOLUTION, Problem
 from ._ranking import offer
 from ._steps import DIAGONAL, MIN_PIVOT, TARGET, drop, screen_pairs, swap, take
 
 Node = NDArray[np.int8]
 FREE, TAKEN, DROPPED = 0, 1, 2
+
+# How much a column's own gain counts in branching, beside the cost of dropping it.
+_OWN_GAIN = 0.03
+# Nominal nanoseconds of each step: for the call, a free column, and a cell it touches.
+# They decide where a budget ends, and so how many terms "auto" tries, but no ranking.
+_REFIT, _PICK = (0.0, 4.0, 0.1), (20.0, 3.0, 0.0)
+_TAKE, _SCREEN = (0.0, 2.0, 0.1), (20.0, 0.5, 0.05)
+_HIT_WORK = 20.0
+
+
+class _Path(NamedTuple):
+    """The way down from a node. A level is a number of columns taken below it."""
+
+    subset: Integers  # The columns taken, those of the node first.
+    columns: Integers  # `columns[level, : n_free[level]]` are free.
+    n_free: Integers
+    last: Integers  # The column that a level took last and is yet to drop, or -1.
+    grams: Floats  # By level, as `_steps` describes them.
+    rss: Floats  # The residual sum of squares of the columns taken,
+    bound: Floats  # and of the latest fit on all that are not dropped.
+    source: Integers  # The level whose `duals` and `fits` hold that fit.
+    duals: Floats
+    fits: Floats
+    rows: Floats  # Room for `screen_pairs`.
+    hits: Integers
+
+
+@kernel
+def _work(step: tuple[float, float, float], n_free: int, width: int) -> float:
+    return step[0] + n_free * (step[1] + step[2] * width)
 
 
 @kernel
@@ -38,7 +70,7 @@ def _pick(
         n_indispensable += cost > gap
         # Where other columns can stand in for any one, its own gain must decide.
         b, left = grams[level, TARGET, i], grams[level, DIAGONAL, i]
-        merit = cost + 0.03 * b * b / (abs(left) + MIN_PIVOT) + (cost > gap)
+        merit = cost + _OWN_GAIN * b * b / (abs(left) + MIN_PIVOT) + (cost > gap)
         if merit > highest:
             place, highest = i, merit
     return place, n_indispensable
@@ -56,7 +88,7 @@ def _judge_pairs(
     ranking: Integers,
 ) -> float:
     """Offer the hits of `screen_pairs` that still pass, and return the work done."""
-    work = 20.0 * len(hits)
+    work = _HIT_WORK * len(hits)
     for hit in range(len(hits)):
         i, at, bits = hits[hit, 0], hits[hit, 1], hits[hit, 2]
         for j in range(at, at + LANES):
@@ -73,33 +105,12 @@ def _judge_pairs(
 
 
 @kernel
-def _walk(
-    problem: Problem,
-    node: Node,
-    ranking: Integers,
-    budget: float,
-    dice: Floats,
-    grams: Floats,
-    duals: Floats,
-    fits: Floats,
-    rows: Floats,
-    hits: Integers,
-    columns: Integers,
-    counts: Integers,
-    sums: Floats,
-    subset: Integers,
-) -> tuple[float, int]:
-    """Search below `node`, and return the work done and the last level left open.
-
-    A level is a number of columns taken below the node; `columns[level, :size]` are
-    its free ones. With `dice`, follow one random path instead, and return Knuth's
-    estimate of the work of the whole search.
-    """
-    size, source, last = counts[0], counts[1], counts[2]
-    rss, bound = sums[0], sums[1]
-    has_bounds, width = len(problem.duals) > 0, duals.shape[2]
-    root, n_taken, m = 0 * len(node), 0, len(node)
-    rss[0], bound[0] = problem.total, problem.bound
+def _enter(problem: Problem, node: Node, path: _Path) -> int:
+    """Set level 0 to a node; count the columns it takes, or -1 if dependent."""
+    grams, columns, fits = path.grams, path.columns, path.fits
+    n_taken, m = 0, len(node)
+    root = np.intp(0)  # For a literal 0, numba would compile each step a second time.
+    path.rss[0], path.bound[0] = problem.total, problem.bound
     for place in range(m - 1, -1, -1):
         if node[place] == FREE:
             continue
@@ -107,22 +118,46 @@ def _walk(
         swap(grams, columns, root, place, m)
         if node[place] == TAKEN:
             if not grams[0, DIAGONAL, m] > MIN_PIVOT:
-                return 0.0, -1
-            rss[0] -= grams[0, TARGET, m] ** 2 / grams[0, DIAGONAL, m]
+                return -1
+            path.rss[0] -= grams[0, TARGET, m] ** 2 / grams[0, DIAGONAL, m]
             take(grams, root, root, m)
-            subset[n_taken] = place
+            path.subset[n_taken] = place
             n_taken += 1
-        elif has_bounds:
-            bound[0] += fits[0, place, 2]
-            drop(duals, fits, root, root, columns[0, :m], place)
-    size[0], source[0], last[0] = m, 0, -1
+        elif len(problem.duals):
+            path.bound[0] += fits[0, place, 2]
+            drop(path.duals, fits, root, root, columns[0, :m], place)
+    path.n_free[0], path.source[0], path.last[0] = m, 0, -1
+    return n_taken
+
+
+@kernel
+def _walk(
+    problem: Problem,
+    node: Node,
+    ranking: Integers,
+    budget: float,
+    dice: Floats,
+    path: _Path,
+) -> tuple[float, int]:
+    """Search below `node`, and return the work done and the last level left open.
+
+    With `dice`, follow one random branch at each step, and weigh its work by the
+    inverse of its chance: Knuth's estimate of the work of the whole search. It shares
+    this loop so that it prunes just as the search does.
+    """
+    subset, columns, size, last, grams, rss, bound, source = path[:8]
+    duals, fits, rows, hits = path[8:]
+    has_bounds, width = len(problem.duals) > 0, duals.shape[2]
+    n_taken = _enter(problem, node, path)
+    if n_taken < 0:
+        return 0.0, -1
     if len(subset) - n_taken == 1:
-        for i in range(m):
+        for i in range(size[0]):
             subset[-1] = columns[0, i]
             offer(problem.vectors, subset, ranking)
         return 0.0, -1
 
-    level, work, weight, n_throws = root, 0.0, 1.0, 0
+    level, work, weight, n_throws = np.intp(0), 0.0, 1.0, 0
     while level >= 0 and work < budget and ranking[-1, 0] > problem.floor + 1:
         m, places = size[level], len(subset) - n_taken - level
         gap = _limit(ranking) + problem.slack - bound[level]
@@ -137,7 +172,7 @@ def _walk(
             source[level] = level
             bound[level] += cost
             gap -= cost
-            work += weight * m * (4 + 0.1 * width)
+            work += weight * _work(_REFIT, m, width)
         if places > 3 or (places == 3 and last[level] < 0):
             free = columns[level, :m]
             place, n_needed = _pick(grams, level, free, fits, source[level], gap)
@@ -145,7 +180,7 @@ def _walk(
                 level -= 1
                 continue
             swap(grams, columns, level, place, m - 1)
-            work += weight * (20 + 3 * m)
+            work += weight * _work(_PICK, m, m)
 
         inverse = 0.0
         if places == 2:  # Only at the top, where there is no third column to take.
@@ -174,17 +209,17 @@ def _walk(
             level += 1
             size[level], source[level], last[level] = m, source[level - 1], -1
             rss[level], bound[level] = left, bound[level - 1]
-            work += weight * m * (2 + 0.1 * m)
+            work += weight * _work(_TAKE, m, m)
         else:
             needed = left - _limit(ranking)
             n_hits = screen_pairs(grams, level, m, inverse, needed, rows, hits)
-            work += weight * (20 + m * (0.5 + 0.05 * m))
+            work += weight * _work(_SCREEN, m, m)
             if n_hits and not len(dice):
                 gram, free, found = grams[level], columns[level, :m], hits[:n_hits]
                 work += _judge_pairs(
                     problem, gram, free, left, rows, found, subset, ranking
                 )
-    return work, level
+    return work, int(level)
 
 
 def _aligned(*shape: int) -> Floats:
@@ -208,23 +243,28 @@ def explore(
     ranking, p, k = ranking.copy(), len(node), ranking.shape[1] - 1
     taken = np.flatnonzero(node == TAKEN)
     n_levels = max(k - len(taken) - 2, 1)
-    grams = _aligned(n_levels, *problem.gram.shape)
-    duals = _aligned(n_levels, *problem.duals.shape)
-    fits = np.zeros((n_levels, p, 3))
-    grams[0], duals[0] = problem.gram, problem.duals
+    path = _Path(
+        subset=np.empty(k, dtype=np.int64),
+        columns=np.tile(np.arange(p), (n_levels, 1)),
+        n_free=np.empty(n_levels, dtype=np.int64),
+        last=np.empty(n_levels, dtype=np.int64),
+        grams=_aligned(n_levels, *problem.gram.shape),
+        rss=np.empty(n_levels),
+        bound=np.empty(n_levels),
+        source=np.empty(n_levels, dtype=np.int64),
+        duals=_aligned(n_levels, *problem.duals.shape),
+        fits=np.zeros((n_levels, p, 3)),
+        rows=_aligned(5, problem.gram.shape[1]),
+        hits=np.empty((p * (p // LANES + 1), 3), dtype=np.int64),
+    )
+    path.grams[0], path.duals[0] = problem.gram, problem.duals
     if len(problem.duals):
         lengths = np.einsum("ij,ij->i", problem.duals, problem.duals)
-        fits[0].T[:] = problem.coef, lengths, problem.coef**2 / lengths
-    rows = _aligned(5, problem.gram.shape[1])
-    hits = np.empty((p * (p // LANES + 1), 3), dtype=np.int64)
-    columns = np.tile(np.arange(p), (n_levels, 1))
-    counts, sums = np.empty((3, n_levels), dtype=np.int64), np.empty((2, n_levels))
-    subset = np.empty(k, dtype=np.int64)
+        path.fits[0].T[:] = problem.coef, lengths, problem.coef**2 / lengths
     dice = np.empty(0) if dice is None else dice
-    state = grams, duals, fits, rows, hits, columns, counts, sums, subset
-    work, last_open = _walk(problem, node, ranking, float(budget), dice, *state)
+    work, last_open = _walk(problem, node, ranking, float(budget), dice, path)
     nodes = np.full((last_open + 1, p), DROPPED, dtype=np.int8)
     for level, rest in enumerate(nodes):
-        rest[columns[level, : counts[0, level]]] = FREE
-        rest[subset[: len(taken) + level]] = TAKEN
+        rest[path.columns[level, : path.n_free[level]]] = FREE
+        rest[path.subset[: len(taken) + level]] = TAKEN
     return ranking, list(nodes), work

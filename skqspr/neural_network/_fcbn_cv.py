@@ -1,9 +1,11 @@
 """A grid search whose folds and candidates train together."""
 
+import math
 import time
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
+from inspect import signature
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
@@ -13,23 +15,25 @@ from scipy.stats import rankdata
 from sklearn.base import MetaEstimatorMixin, RegressorMixin, clone
 from sklearn.exceptions import FitFailedWarning
 from sklearn.metrics import check_scoring
-from sklearn.model_selection import ParameterGrid, check_cv
+from sklearn.model_selection import ParameterGrid
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skqspr._base import Estimator
-from skqspr._checks import check_choice
+from skqspr._checks import check_choice, check_weights
 from skqspr._parallel import progress, run_tasks
+from skqspr._splits import Fold, inner_folds
+from skqspr._types import Array
 
 from ._fcbn import FCBNRegressor
-from ._scaling import Array, Rows, check_weights
+from ._fcbn._rows import Rows
+from ._fcbn._settings import Settings
 
 # What may differ between the networks of one module.
 _PER_NETWORK = "alpha", "dropout", "learning_rate"
 # Past the processor's cache, a larger module is no faster.
 _WEIGHTS_AT_ONCE = 400_000
 _CELLS_AT_ONCE = 20_000_000
-
-Splits = list[tuple[Array, Array]]
+_FITS_AT_ONCE = 128
 
 
 class _Fit(NamedTuple):
@@ -38,58 +42,74 @@ class _Fit(NamedTuple):
     model: FCBNRegressor
 
 
-def _batches(
-    models: list[FCBNRegressor], splits: Splits, width: int
+def _modules(
+    models: list[FCBNRegressor], splits: list[Fold], width: int
 ) -> Iterator[list[_Fit]]:
     """Divide all fits into modules of one shape and bounded size."""
     alike = defaultdict(list)
+    all_settings = list(map(Settings.of, models))
     for fold, (train, _) in enumerate(splits):
-        for candidate, model in enumerate(models):
-            shared = model.get_params() | dict.fromkeys(_PER_NETWORK)
-            if isinstance(model.random_state, np.random.RandomState):
+        for candidate, settings in enumerate(all_settings):
+            shared = vars(settings) | dict.fromkeys(_PER_NETWORK)
+            if isinstance(settings.random_state, np.random.RandomState):
                 del shared["random_state"]  # Clones of one, which differ in address.
             # A callback steers a whole module, so its model trains alone.
-            alone = (fold, candidate) if model.callbacks else None
-            key = repr(shared), model._steps(len(train)), alone
-            alike[key].append(_Fit(candidate, fold, model))
+            alone = (fold, candidate) if settings.callbacks else None
+            steps = math.ceil(len(train) / settings.batch_rows(len(train)))
+            fit = _Fit(candidate, fold, models[candidate])
+            alike[repr(shared), steps, alone].append(fit)
     for fits in alike.values():
-        model = fits[0].model
-        sizes = [width, *model._hidden_sizes(), 1]
-        weights = model.n_nets * sum(a * b for a, b in pairwise(sizes))
+        settings = all_settings[fits[0].candidate]
+        sizes = [width, *settings.hidden_sizes, 1]
+        weights = settings.n_nets * sum(a * b for a, b in pairwise(sizes))
         folds = max(_CELLS_AT_ONCE // (width * len(splits[fits[0].fold][0])), 1)
         each_fold = len(fits) // len({fit.fold for fit in fits})
-        most = max(min(_WEIGHTS_AT_ONCE // weights, folds * each_fold, 128), 1)
-        for part in np.array_split(np.arange(len(fits)), -(-len(fits) // most)):
+        most = min(_WEIGHTS_AT_ONCE // weights, folds * each_fold, _FITS_AT_ONCE) or 1
+        for part in np.array_split(np.arange(len(fits)), math.ceil(len(fits) / most)):
             yield sorted([fits[i] for i in part], key=lambda f: f.model.learning_rate)
+
+
+def _takes_weights(name: str, scorer: Any) -> bool:
+    """Say whether a scorer takes weights, and warn if not, as `GridSearchCV` does."""
+    # scikit-learn's own scorers all have the parameter, whatever their metric takes.
+    ask = getattr(scorer, "_accept_sample_weight", None)
+    takes = ask() if ask else "sample_weight" in signature(scorer).parameters
+    if not takes:
+        warnings.warn(
+            f"The scoring {name}={scorer} does not support sample_weight, so it gives "
+            "every row the same weight.",
+            stacklevel=2,
+        )
+    return takes
 
 
 def _fit_and_score(
     fits: list[_Fit],
     rows: Rows,
-    splits: Splits,
+    splits: list[Fold],
     scorers: dict[str, Any],
-    weighted: bool,
+    weighted: set[str],
 ) -> list[dict[str, float]]:
-    from ._fcbn._training import fit_together
+    from ._fcbn._training import train_together
 
     models = [clone(fit.model) for fit in fits]
     folds = sorted({fit.fold for fit in fits})
     start = time.perf_counter()
-    diverged = fit_together(
-        models,
+    states = train_together(
+        list(map(Settings.of, models)),
         [rows.take(splits[fold][0]) for fold in folds],
         [folds.index(fit.fold) for fit in fits],
     )
     fit_time = (time.perf_counter() - start) / len(fits)
     results = []
-    for fit, model, failed in zip(fits, models, diverged, strict=True):
-        start = time.perf_counter()
-        X, y, weight = rows.take(splits[fit.fold][1])
-        options = {"sample_weight": weight} if weighted else {}
-        scores = {
-            f"test_{name}": np.nan if failed else scorer(model, X, y, **options)
-            for name, scorer in scorers.items()
-        }
+    for fit, model, state in zip(fits, models, states, strict=True):
+        start, test = time.perf_counter(), rows.take(splits[fit.fold][1])
+        scores = {f"test_{name}": np.nan for name in scorers}
+        if state:
+            model.layers_, model.scaling_, model.history_ = state
+            for name, scorer in scorers.items():
+                options = {"sample_weight": test.weight} if name in weighted else {}
+                scores[f"test_{name}"] = scorer(model, test.X, test.y, **options)
         times = {"fit_time": fit_time, "score_time": time.perf_counter() - start}
         results.append(times | scores)
     return results
@@ -190,7 +210,10 @@ class FCBNRegressorCV(RegressorMixin, MetaEstimatorMixin, Estimator):
         *,
         groups: ArrayLike | None = None,
     ) -> Self:
-        """Score every candidate on every fold, and refit the best."""
+        """Score every candidate on every fold, and refit the best.
+
+        No fold trains on one of the `groups` that it tests, whatever `cv` is.
+        """
         if not isinstance(self.estimator, FCBNRegressor):
             raise TypeError(
                 "estimator must be an FCBNRegressor. To use a descriptor, write "
@@ -199,37 +222,39 @@ class FCBNRegressorCV(RegressorMixin, MetaEstimatorMixin, Estimator):
         table, target = validate_data(
             self, X, y, dtype=np.float64, ensure_min_samples=3
         )
-        weight = check_weights(sample_weight, len(table))
-        rows = Rows(table, target.astype(np.float64), weight)
+        rows = Rows.of(table, target, sample_weight, groups)
         candidates = list(ParameterGrid(self.param_grid))
         base = clone(self.estimator)
         if self.random_state is not None:
             base.set_params(random_state=self.random_state)
         models = [clone(base).set_params(**params) for params in candidates]
-        for model in models:
-            model._check_params()
         scorers, deciding = self._scorers()
-        splits = list(check_cv(self.cv).split(table, target, groups))
-
+        weighted = {
+            name
+            for name, scorer in scorers.items()
+            if sample_weight is not None and _takes_weights(name, scorer)
+        }
+        splits = inner_folds(self.cv, table, target, groups)
         for train, _ in splits:
-            check_weights(weight[train], len(train))
+            check_weights(rows.weight[train], len(train))
 
-        batches = list(_batches(models, splits, table.shape[1]))
-        tasks = [(b, rows, splits, scorers, sample_weight is not None) for b in batches]
+        modules = list(_modules(models, splits, table.shape[1]))
+        tasks = [(fits, rows, splits, scorers, weighted) for fits in modules]
         tables: dict[str, Array] = defaultdict(
             lambda: np.empty((len(models), len(splits)))
         )
         results = run_tasks(_fit_and_score, tasks, self.n_jobs)
         with progress(results, total=len(tasks), label="Grid search") as bar:
-            for scores, batch in zip(bar, batches, strict=True):
-                for fit, figures in zip(batch, scores, strict=True):
+            for scores, fits in zip(bar, modules, strict=True):
+                for fit, figures in zip(fits, scores, strict=True):
                     for name, value in figures.items():
                         tables[name][fit.candidate, fit.fold] = value
         self.cv_results_, self.n_splits_ = _tabulate(candidates, tables), len(splits)
         if deciding:
             self._choose(deciding)
         if self.refit:
-            self.best_estimator_ = models[self.best_index_].fit(X, y, sample_weight)
+            best = models[self.best_index_]
+            self.best_estimator_ = best.fit(X, y, sample_weight, groups=groups)
         return self
 
     def _choose(self, score: str) -> None:
@@ -253,5 +278,7 @@ class FCBNRegressorCV(RegressorMixin, MetaEstimatorMixin, Estimator):
         """Score `best_estimator_` by the metric that chose it."""
         check_is_fitted(self, "best_estimator_", msg="Fit %(name)s, with refit, first.")
         scorers, deciding = self._scorers()
-        options = {} if sample_weight is None else {"sample_weight": sample_weight}
-        return scorers[str(deciding)](self.best_estimator_, X, y, **options)
+        scorer, options = scorers[str(deciding)], {}
+        if sample_weight is not None and _takes_weights(str(deciding), scorer):
+            options["sample_weight"] = sample_weight
+        return scorer(self.best_estimator_, X, y, **options)

@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 
 from skqspr import chem
 from skqspr._base import Estimator
-from skqspr.neural_network import mean_and_scale, standardize
+from skqspr._scaling import mean_and_scale, standardize
 
 Array = NDArray[Any]
 

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skqspr.linear_model import BestSubsetRegressor, _search
-from skqspr.linear_model._problem import Table
+from skqspr.linear_model._problem import UsableColumns
 
 pytestmark = pytest.mark.filterwarnings("ignore:The (Topliss|equation has)")
 
@@ -112,7 +112,7 @@ def test_perfect_fits_end_the_search_the_same_way(short_tasks, rows):
 def test_bounds_hold_with_dependent_columns():
     X, y = correlated(200, 40)
     X = np.column_stack([X, X[:, :3] + X[:, 3:6]])
-    search = _search.Search(Table(X, y, np.array([], dtype=int)), 13, 1)
+    search = _search.Search(UsableColumns(X, y, np.array([], dtype=int)), 13, 1)
     # Plain enumeration would count over a hundred times this work.
     assert search.run(max_work=3e8) is not None
 
@@ -132,7 +132,7 @@ def test_limit_can_be_raised():
 
 @pytest.mark.parametrize(("rows", "columns", "k"), [(30, 110, 5), (300, 50, 12)])
 def test_forecast_is_near_the_work_done(rows, columns, k):
-    table = Table(*correlated(rows, columns), np.array([], dtype=int))
+    table = UsableColumns(*correlated(rows, columns), np.array([], dtype=int))
     search = _search.Search(table, k, 1)
     search.run()
     problem, rng = table.problem(k), np.random.default_rng(0)

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from skqspr import FCBNRegressor, FCBNRegressorCV
-from skqspr.neural_network._fcbn_cv import _batches
+from skqspr.neural_network._fcbn_cv import _modules
 
 X, y = make_friedman1(203, noise=1, random_state=0)
 NET = FCBNRegressor((16,), max_epochs=20, learning_rate=0.02, random_state=0)
@@ -85,9 +85,22 @@ def test_groups_and_several_scores():
     assert search.score(X, y) == -np.abs(search.predict(X) - y).max()
 
 
+@pytest.mark.parametrize(
+    "scoring",
+    ["neg_max_error", lambda model, X, y: -np.abs(model.predict(X) - y).max()],
+)
+def test_a_scorer_without_weights_goes_without(scoring):
+    weights = np.arange(len(X)) % 3
+    search = FCBNRegressorCV(NET, {}, 2, {"worst": scoring, "r2": "r2"}, refit="worst")
+    with pytest.warns(UserWarning, match="worst=.* does not support sample_weight"):
+        search.fit(X, y, weights)
+        assert search.score(X, y, weights) == -np.abs(search.predict(X) - y).max()
+    assert search.best_score_ < 0 < search.cv_results_["mean_test_r2"][0]
+
+
 def test_modules_stay_small_on_a_large_grid():
     models = [FCBNRegressor((300,), alpha=a) for a in range(200)]
-    batches = list(_batches(models, list(KFold(5).split(X)), width=100))
+    batches = list(_modules(models, list(KFold(5).split(X)), width=100))
     assert sum(map(len, batches)) == 1000
     assert max(map(len, batches)) * 300 * 101 <= 400_000
 

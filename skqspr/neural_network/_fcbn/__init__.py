@@ -1,20 +1,20 @@
 """The network of Shin (2020): fully connected layers with BatchNorm."""
 
 from collections.abc import Sequence
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
-from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skqspr._base import Estimator
-from skqspr._checks import check_choice
+from skqspr._scaling import standardize
+from skqspr._types import Array
 
-from .._scaling import Array, Rows, check_weights, standardize
-from ._forward import ACTIVATIONS, Layer, run_networks, stages
+from ._forward import Layer, run_networks, stages
+from ._rows import Rows, Scaling
+from ._settings import Settings
 
 
 class FCBNRegressor(RegressorMixin, Estimator):
@@ -52,8 +52,8 @@ class FCBNRegressor(RegressorMixin, Estimator):
     random_state : int, RandomState or None, default=None
         torch's global generator is neither read nor changed.
     schedule : {"cosine", "constant"}, default="cosine"
-        "cosine" rises for a tenth of training and then falls to 0. An `LRScheduler`
-        among the callbacks replaces it.
+        "cosine" rises for a tenth of training and then falls to 0. A callback that sets
+        the rate, such as `LRScheduler`, replaces it.
     validation_fraction : float, default=0.1
     n_iter_no_change : int, default=30
         With `early_stopping`, the share held back and the epochs to wait for a gain.
@@ -61,6 +61,7 @@ class FCBNRegressor(RegressorMixin, Estimator):
         Go on from the last fit's weights and scaling, for `max_epochs` more.
     callbacks : list of skorch callbacks, default=None
         They find "train_loss" in the history, and "valid_loss" with `early_stopping`.
+        One that could not work is refused by name before training.
 
     Attributes
     ----------
@@ -85,7 +86,7 @@ class FCBNRegressor(RegressorMixin, Estimator):
     """
 
     layers_: list[Layer]
-    scaling_: dict[str, Array]
+    scaling_: Scaling
     history_: list[dict[str, Any]]
 
     def __init__(
@@ -131,49 +132,9 @@ class FCBNRegressor(RegressorMixin, Estimator):
         self.warm_start = warm_start
         self.callbacks = callbacks
 
-    def _hidden_sizes(self) -> list[int]:
-        return np.atleast_1d(self.hidden_layer_sizes).tolist()
-
-    def _batch_rows(self, n_rows: int) -> int:
-        auto = min(max(-(-n_rows // 12), 32), 512)
-        return auto if self.batch_size == "auto" else int(self.batch_size)
-
-    def _steps(self, n_rows: int) -> int:
-        return -(-n_rows // self._batch_rows(n_rows))
-
-    def _check_params(self) -> None:
-        check_choice(self.activation, "activation", ACTIVATIONS)
-        check_choice(self.optimizer, "optimizer", ["adam", "adamw", "rmsprop", "sgd"])
-        check_choice(self.loss, "loss", ["squared_error", "absolute_error", "huber"])
-        check_choice(self.schedule, "schedule", ["cosine", "constant"])
-        for name in "batch_norm", "early_stopping", "warm_start":
-            check_choice(getattr(self, name), name, [True, False])
-        for size in self._hidden_sizes():
-            check_scalar(size, "hidden_layer_sizes", Integral, min_val=1)
-        for entry in self.callbacks or []:
-            callback = entry[1] if isinstance(entry, tuple) else entry
-            monitor = str(getattr(callback, "monitor", ""))
-            if monitor.startswith("valid_loss") and not self.early_stopping:
-                raise ValueError(
-                    f"A callback monitors {monitor!r}, which needs early_stopping=True."
-                )
-        counts = ["max_epochs", "n_nets", "n_iter_no_change"]
-        for name in counts if self.batch_size == "auto" else [*counts, "batch_size"]:
-            check_scalar(getattr(self, name), name, Integral, min_val=1)
-        for name, limit, bounds in [
-            ("learning_rate", np.inf, "neither"),
-            ("alpha", np.inf, "left"),
-            ("dropout", 1, "left"),
-            ("validation_fraction", 1, "neither"),
-        ]:
-            value = getattr(self, name)
-            check_scalar(
-                value, name, Real, min_val=0, max_val=limit, include_boundaries=bounds
-            )
-
-    def _check_resumable(self) -> None:
+    def _check_resumable(self, settings: Settings) -> None:
         shapes = [layer["bias"].shape for layer in self.layers_[:-1]]
-        if shapes != [(self.n_nets, size) for size in self._hidden_sizes()] or any(
+        if shapes != [(self.n_nets, size) for size in settings.hidden_sizes] or any(
             ("gamma" in layer) != self.batch_norm for layer in self.layers_[:-1]
         ):
             raise ValueError(
@@ -181,27 +142,37 @@ class FCBNRegressor(RegressorMixin, Estimator):
             )
 
     def fit(
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: ArrayLike | None = None,
     ) -> Self:
-        """Train the networks. A weight of 2 is the same as a repeated row."""
-        from ._training import fit_together
+        """Train the networks.
 
-        self._check_params()
-        resumes = self.warm_start and hasattr(self, "layers_")
-        if resumes:
-            self._check_resumable()
+        A weight of 2 is the same as a repeated row. `early_stopping` holds back whole
+        `groups`.
+        """
+        from ._training import Trained, train_together
+
+        settings, start = Settings.of(self), None
+        if self.warm_start and hasattr(self, "layers_"):
+            self._check_resumable(settings)
+            start = Trained(self.layers_, self.scaling_, self.history_)
+        else:
+            self.__dict__.pop("layers_", None)  # A failed fit leaves no stale model.
         table, target = validate_data(
-            self, X, y, reset=not resumes, dtype=np.float64, ensure_min_samples=2
+            self, X, y, reset=not start, dtype=np.float64, ensure_min_samples=2
         )
-        weight = check_weights(sample_weight, len(target))
-        if not resumes and hasattr(self, "layers_"):
-            del self.layers_
-        rows = Rows(table, target.astype(np.float64), weight)
-        if fit_together([self], [rows], [0])[0]:
+        rows = Rows.of(table, target, sample_weight, groups)
+        (trained,) = train_together([settings], [rows], [0], start)
+        if not trained:
             raise ValueError(
                 f"Training diverged with learning_rate={self.learning_rate} and "
                 f"optimizer={self.optimizer!r}. Try a lower learning_rate."
             )
+        self.layers_, self.scaling_, self.history_ = trained
         return self
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -238,13 +209,14 @@ class FCBNRegressor(RegressorMixin, Estimator):
         Its `module_` holds a copy of the weights, and maps unscaled rows to
         predictions of shape (n_samples, 1).
         """
+        import torch
         from skorch import NeuralNetRegressor
 
-        from ._training import build_module
+        from ._module import AveragedNetworks, BatchedNetworks
 
         check_is_fitted(self)
         dropout = [self.dropout] * len(self.layers_[0]["bias"])
-        module = build_module(
-            self.layers_, self.scaling_, self.activation, dropout, "cpu", seed=0
-        )
+        generator = torch.Generator().manual_seed(0)
+        networks = BatchedNetworks(self.layers_, self.activation, dropout, generator)
+        module = AveragedNetworks(networks, self.scaling_)
         return NeuralNetRegressor(module.eval()).initialize()

@@ -1,15 +1,18 @@
 """Shuffled batches for networks that each have their own training rows."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from .._scaling import Array, Rows
+from skqspr._types import Integers
+
+from ._rows import Rows, Scaling
 
 
-class StackedRows:
+class Batches:
     """Scaled tables stacked on the device, and which of them each network reads.
 
     A batch has the same number of rows for every network. Where a table does not
@@ -17,28 +20,33 @@ class StackedRows:
     """
 
     def __init__(
-        self, tables: Sequence[Rows], table_of: Array, batch_size: int, device: str
+        self,
+        tables: Sequence[Rows],
+        scalings: Sequence[Scaling],
+        table_of: Integers,
+        most_rows: int,
+        device: str,
     ) -> None:
         self.X, self.y, self.weight = (
             torch.tensor(np.concatenate(parts, dtype=np.float32), device=device)
-            for parts in zip(*[(X, y, w / w.mean()) for X, y, w in tables], strict=True)
+            for parts in zip(*map(Rows.scaled, tables, scalings), strict=True)
         )
-        self.table_of, self.batch_size = table_of, batch_size
-        self.sizes = np.array([len(table.y) for table in tables])
+        self.tables, self.table_of = tables, table_of
+        longest = max(len(table.y) for table in tables)
+        self.steps = math.ceil(longest / most_rows)
+        self.n_rows = max(math.ceil(longest / self.steps), 2)  # BatchNorm needs two.
+        if self.steps > 1 and 0.95 * most_rows <= self.n_rows < most_rows:
+            self.n_rows = most_rows  # Products of 32 rows take half the time of 31.
 
-    def epoch(self, steps: int, rng: np.random.Generator) -> Tensor:
+    def epoch(self, rng: np.random.Generator) -> Tensor:
         """Return row numbers with shape (steps, nets, rows in a batch)."""
-        batch = max(-(-self.sizes.max() // steps), 2)  # BatchNorm needs two rows.
-        if steps > 1 and 0.95 * self.batch_size <= batch < self.batch_size:
-            batch = self.batch_size  # Products of 32 rows take half the time of 31.
-        order = np.empty((len(self.table_of), steps * batch), np.int64)
-        for table, (size, end) in enumerate(
-            zip(self.sizes, self.sizes.cumsum(), strict=True)
-        ):
-            nets = np.flatnonzero(self.table_of == table)
-            rows = np.tile(np.arange(end - size, end), (len(nets), 1))
-            order[nets] = rng.permuted(rows, axis=1)[:, np.arange(steps * batch) % size]
-        by_step = order.reshape(-1, steps, batch).transpose(1, 0, 2)
+        places, start = np.arange(self.steps * self.n_rows), 0
+        order = np.empty((len(self.table_of), len(places)), np.int64)
+        for i, table in enumerate(self.tables):
+            nets, size = np.flatnonzero(self.table_of == i), len(table.y)
+            rows = np.tile(np.arange(start, start := start + size), (len(nets), 1))
+            order[nets] = rng.permuted(rows, axis=1)[:, places % size]
+        by_step = order.reshape(-1, self.steps, self.n_rows).transpose(1, 0, 2)
         return torch.from_numpy(np.ascontiguousarray(by_step)).to(self.X.device)
 
     def inputs(self, rows: Tensor) -> Tensor:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from sklearn.utils import gen_batches
 
-from .._scaling import Array
+from skqspr._types import Array
 
 # Arrays whose first axis is the network: "weight" (nets, outputs, inputs), "bias",
 # and with BatchNorm "gamma", "beta", "mean" and "variance", each (nets, outputs).
@@ -58,8 +59,7 @@ def run_networks(layers: list[Layer], activation: str, x: Array) -> Array:
         for layer in layers
     ]
     outputs = np.empty((len(layers[0]["bias"]), len(x)))
-    for start in range(0, len(x), _ROWS_IN_CACHE):
-        rows = slice(start, start + _ROWS_IN_CACHE)
+    for rows in gen_batches(len(x), _ROWS_IN_CACHE):
         *_, (_, last) = stages(layers, activation, x[rows])
         outputs[:, rows] = last[..., 0]
     return outputs

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .._scaling import Array
 from ._forward import BATCH_NORM_EPSILON as EPSILON
 from ._forward import Layer
+from ._rows import Scaling
 
 Tape = list[dict[str, Any]]
 
@@ -144,6 +144,12 @@ class BatchedNetworks(nn.Module):
             if note is not tape[0]:
                 slope = torch.bmm(note["weight"].mT, slope)
 
+    def separate(self) -> list[Tensor]:
+        """Give each parameter its own memory, as callbacks expect; list the weights."""
+        for parameter in self.parameters():
+            parameter.data, parameter.grad = parameter.data.clone(), None
+        return [self.get_parameter(keys[0]) for keys in self._keys]
+
     def export(self) -> list[Layer]:
         """Return a copy of the weights and statistics as NumPy arrays."""
         state = {k: v.cpu().numpy().copy() for k, v in self.state_dict().items()}
@@ -157,17 +163,32 @@ class BatchedNetworks(nn.Module):
             for keys in self._keys
         ]
 
+    def load(self, layers: list[Layer]) -> None:
+        """Take the weights and statistics that `export` gave."""
+        state = self.state_dict()
+        for keys, layer in zip(self._keys, layers, strict=True):
+            for key, array in zip(keys, layer.values(), strict=True):
+                state[key].copy_(torch.from_numpy(array).view(state[key].shape))
+
 
 class AveragedNetworks(nn.Module):
     """The whole fitted model: raw (rows, features) to (rows, 1) in the units of y."""
 
-    def __init__(self, networks: BatchedNetworks, scaling: dict[str, Array]) -> None:
+    def __init__(self, networks: BatchedNetworks, scaling: Scaling) -> None:
         super().__init__()
         self.networks = networks
         for name, array in scaling.items():
-            self.register_buffer(name, networks.flat.new_tensor(array))
+            self.register_buffer(name, torch.tensor(array, device=networks.flat.device))
 
-    def forward(self, X: Tensor) -> Tensor:
-        X = (X - self.x_mean) / self.x_scale.where(self.x_scale > 0, torch.inf)
-        X = X.to(self.x_mean.dtype).expand(len(self.networks.flat), -1, -1)
-        return self.networks(X).mean(0).T * self.y_scale + self.y_mean
+    def forward(self, X: Tensor, own_rows: bool = False) -> Tensor:
+        """Average the networks, or with `own_rows` give each its equal part of X."""
+        x = (
+            (X - self.x_mean) / self.x_scale.where(self.x_scale > 0, torch.inf)
+        ).float()
+        shape = len(self.networks.flat), -1, X.shape[1]
+        y = self.networks(x.reshape(shape) if own_rows else x.expand(shape))
+        y = y.reshape(-1, 1) if own_rows else y.mean(0).T
+        return y.to(torch.result_type(X, y)) * self.y_scale + self.y_mean
+
+    def scaling(self) -> Scaling:
+        return {k: v.cpu().numpy() for k, v in self.named_buffers(recurse=False)}

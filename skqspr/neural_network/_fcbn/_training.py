@@ -1,25 +1,35 @@
-"""Fitting one or many `FCBNRegressor`s in a single batched module."""
+"""Training the networks of one or many models in a single batched module."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from numbers import Real
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from sklearn.utils import check_random_state
 
-from .._scaling import Array, Rows, mean_and_scale, merge_copies, standardize
-from ._batches import StackedRows
+from skqspr._types import Integers
+
+from ._batches import Batches
 from ._forward import Layer
 from ._module import AveragedNetworks, BatchedNetworks
-from ._skorch_net import Plan, Trainer
-
-if TYPE_CHECKING:
-    from . import FCBNRegressor
+from ._rows import Rows, Scaling
+from ._settings import Settings
+from ._skorch_net import SkorchNet
 
 # Predicting the mean has a loss of about 1, since y is standardized.
 _DIVERGED_LOSS = 100
+_VALIDATED_AT_ONCE = 4096
+
+
+class Trained(NamedTuple):
+    """The fitted state of one `FCBNRegressor`."""
+
+    layers: list[Layer]
+    scaling: Scaling
+    history: list[dict[str, Any]]
 
 
 @contextmanager
@@ -31,22 +41,6 @@ def _one_thread() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
-
-
-def build_module(
-    layers: list[Layer],
-    scaling: dict[str, Array],
-    activation: str,
-    dropout: Sequence[float],
-    device: str,
-    seed: int,
-) -> AveragedNetworks:
-    """Put weights into a torch module with a random generator of its own."""
-    if torch.device(device).type == "cuda" and not torch.cuda.is_available():
-        raise ValueError(f"device is {device!r}, but torch finds no GPU; use 'cpu'.")
-    generator = torch.Generator(device).manual_seed(seed)
-    networks = BatchedNetworks(layers, activation, dropout, generator)
-    return AveragedNetworks(networks, scaling)
 
 
 def _new_layers(
@@ -65,110 +59,83 @@ def _new_layers(
     return layers
 
 
-def _split(rows: Rows, model: "FCBNRegressor", seed: int) -> tuple[Rows, Rows | None]:
-    rows = merge_copies(rows)
-    if not model.early_stopping or len(rows.y) < 3:
-        return rows, rows if model.early_stopping else None
-    order = np.random.default_rng(seed).permutation(len(rows.y))
-    n_valid = np.clip(round(model.validation_fraction * len(order)), 1, len(order) - 2)
-    return rows.take(order[n_valid:]), rows.take(order[:n_valid])
+def _history(net: SkorchNet, nets: Integers, before: int) -> list[dict[str, Any]]:
+    rows: list[dict[str, Any]]
+    if net.callbacks_:  # Then the module is one model's, and so is skorch's history.
+        rows = [
+            {k: v for k, v in row.items() if isinstance(v, Real | str)}
+            for row in net.history
+        ]
+    else:
+        means = {k: np.array(past)[:, nets].mean(1) for k, past in net.losses_.items()}
+        rows = [
+            {"epoch": i + 1} | {name: float(loss[i]) for name, loss in means.items()}
+            for i in range(net.epochs_[nets].max())
+        ]
+    return [row | {"epoch": before + row["epoch"]} for row in rows]
 
 
-def _learn_scaling(rows: Rows) -> dict[str, Array]:
-    names = "x_mean", "x_scale", "y_mean", "y_scale"
-    x, y = mean_and_scale(rows.X, rows.weight), mean_and_scale(rows.y, rows.weight)
-    return dict(zip(names, map(np.asarray, x + y), strict=True))
-
-
-def _scaled(rows: Rows, scaling: dict[str, Array]) -> Rows:
-    X = standardize(rows.X, scaling["x_mean"], scaling["x_scale"]).astype(np.float32)
-    y = standardize(rows.y, scaling["y_mean"], scaling["y_scale"])
-    return Rows(X, y, rows.weight)
-
-
-def _history(trainer: Trainer, nets: Array, before: int) -> list[dict[str, Any]]:
-    losses = {
-        name: np.array(past)[:, nets].mean(1) for name, past in trainer.losses_.items()
-    }
-    return [
-        {k: v for k, v in entry.items() if isinstance(v, int | float | str)}
-        | {name: float(means[epoch]) for name, means in losses.items()}
-        | {"epoch": before + epoch + 1}
-        for epoch, entry in enumerate(trainer.history[: trainer.epochs_[nets].max()])
-    ]
-
-
-def fit_together(
-    models: Sequence["FCBNRegressor"], tables: Sequence[Rows], table_of: Sequence[int]
-) -> list[bool]:
-    """Fit each model on its table, and return whether each has diverged.
+def train_together(
+    models: Sequence[Settings],
+    tables: Sequence[Rows],
+    table_of: Sequence[int],
+    start: Trained | None = None,
+) -> list[Trained | None]:
+    """Train each model on its table; None stands for one that has diverged.
 
     The models may differ in `alpha`, `dropout` and `learning_rate` alone. A single
-    model that has weights goes on from them. One that diverges is left as it was.
+    model may go on from `start`.
     """
-    first = models[0]
-    resumes = hasattr(first, "layers_")
-    past = first.history_ if resumes else []
-    seed = check_random_state(first.random_state).randint(2**31) + len(past)
-    rng = np.random.default_rng(seed)
-    trains, valids = zip(
-        *[_split(t, first, seed - len(past)) for t in tables], strict=True
-    )
-    scalings = [first.scaling_] if resumes else list(map(_learn_scaling, trains))
+    shared, past = models[0], start.history if start else []
+    if torch.device(shared.device).type == "cuda" and not torch.cuda.is_available():
+        raise ValueError(
+            f"device is {shared.device!r}, but torch finds no GPU; use 'cpu'."
+        )
+    seed = check_random_state(shared.random_state).randint(2**31)
+    parts: dict[str, Sequence[Rows]] = {"train": [rows.merged() for rows in tables]}
+    if shared.early_stopping:
+        pairs = [t.split(shared.validation_fraction, seed) for t in parts["train"]]
+        parts["train"], parts["valid"] = zip(*pairs, strict=True)
+    scalings = [start.scaling] if start else [t.scaling() for t in parts["train"]]
 
-    model_of = np.repeat(np.arange(len(models)), first.n_nets)
+    model_of = np.repeat(np.arange(len(models)), shared.n_nets)
     net_table = np.asarray(table_of)[model_of]
-    alpha, dropout, rate = np.array(
+    most = {"train": shared.batch_rows(max(len(t.y) for t in parts["train"]))}
+    batches = {
+        name: Batches(
+            part, scalings, net_table, most.get(name, _VALIDATED_AT_ONCE), shared.device
+        )
+        for name, part in parts.items()
+    }
+    alpha, dropout, rates = np.array(
         [(m.alpha, m.dropout, m.learning_rate) for m in models], dtype=float
     )[model_of].T
-    total_weight = np.array([rows.weight.sum() for rows in trains])[net_table]
-    sizes = [tables[0].X.shape[1], *first._hidden_sizes(), 1]
+    total_weight = np.array([t.weight.sum() for t in parts["train"]])[net_table]
+    decays = alpha * rates if shared.optimizer == "adamw" else 2 * alpha / total_weight
+
+    seed += len(past)  # A warm start keeps its held-out rows, but not its batches.
+    rng = np.random.default_rng(seed)
+    sizes = [tables[0].X.shape[1], *shared.hidden_sizes, 1]
     layers = (
-        first.layers_
-        if resumes
-        else _new_layers(sizes, len(model_of), first.batch_norm, rng)
+        start.layers
+        if start
+        else _new_layers(sizes, len(model_of), shared.batch_norm, rng)
     )
-    module = build_module(
-        layers, scalings[0], first.activation, dropout.tolist(), first.device, seed
-    )
-
-    n_rows = max(len(rows.y) for rows in trains)
-
-    def on_device(parts: Sequence[Rows]) -> StackedRows:
-        scaled = list(map(_scaled, parts, scalings))
-        return StackedRows(scaled, net_table, first._batch_rows(n_rows), first.device)
-
-    plan = Plan(
-        train=on_device(trains),
-        valid=on_device(valids) if first.early_stopping else None,
-        steps=first._steps(n_rows),
-        valid_steps=-(-len(valids[0].y) // 4096) if first.early_stopping else 0,
-        learning_rate=rate,
-        decay=alpha * rate if first.optimizer == "adamw" else 2 * alpha / total_weight,
-        optimizer=first.optimizer,
-        loss=first.loss,
-        schedule=first.schedule,
-        patience=first.n_iter_no_change,
-        rng=rng,
-    )
-    trainer = Trainer(
-        module,
-        plan,
-        max_epochs=first.max_epochs,
-        callbacks=first.callbacks,
-        device=first.device,
-    )
+    generator = torch.Generator(shared.device).manual_seed(seed)
+    networks = BatchedNetworks(layers, shared.activation, dropout.tolist(), generator)
+    module = AveragedNetworks(networks, scalings[0])
     with _one_thread():
-        layers = trainer.train(trains[0], valids[0])
+        net = SkorchNet(module, shared, batches, rates, decays, rng).train()
 
-    diverged = []
-    for i, model in enumerate(models):
+    # A callback may have loaded other weights, and the scaling that goes with them.
+    layers, scalings[0] = networks.export(), module.scaling()
+    last = np.array(net.losses_["train_loss"])[net.epochs_ - 1, range(len(model_of))]
+    results: list[Trained | None] = []
+    for i, table in enumerate(table_of):
         nets = np.flatnonzero(model_of == i)
         own = [{name: array[nets] for name, array in layer.items()} for layer in layers]
-        last = np.array(trainer.losses_["train_loss"])[trainer.epochs_[nets] - 1, nets]
         is_finite = all(np.isfinite(a).all() for layer in own for a in layer.values())
-        diverged.append(not (is_finite and (last < _DIVERGED_LOSS).all()))
-        if not diverged[-1]:
-            model.layers_, model.scaling_ = own, scalings[table_of[i]]
-            model.history_ = past + _history(trainer, nets, len(past))
-    return diverged
+        trained = Trained(own, scalings[table], past + _history(net, nets, len(past)))
+        has_converged = is_finite and (last[nets] < _DIVERGED_LOSS).all()
+        results.append(trained if has_converged else None)
+    return results

@@ -1,14 +1,13 @@
 """A random search over networks of one small hidden layer."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -16,9 +15,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from skqspr._base import Estimator
 from skqspr._checks import check_choice
 from skqspr._parallel import progress, run_tasks
+from skqspr._scaling import mean_and_scale, standardize
+from skqspr._splits import group_codes, hold_out
+from skqspr._types import Floats, Integers
 
-from .._scaling import mean_and_scale, standardize
-from ._forward import UNIT_FUNCTIONS, Floats, forward
+from ._forward import UNIT_FUNCTIONS, forward
 
 # The target is mapped to this range, which every output activation can reach.
 _LOW, _HIGH = 0.1, 0.9
@@ -117,8 +118,8 @@ class MLPSearchRegressor(RegressorMixin, Estimator):
         self.n_iter_no_change = n_iter_no_change
         self.n_jobs = n_jobs
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Train the networks and rank them."""
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Train the networks and rank them, on held-out rows of whole `groups`."""
         self._check_parameters()
         # Memory order would change the rounding of sums, which training amplifies.
         table, target = validate_data(
@@ -132,10 +133,9 @@ class MLPSearchRegressor(RegressorMixin, Estimator):
         )
         inputs, target = self._fit_scales(table, target.astype(np.float64))
         rng = check_random_state(self.random_state)
-        n_held = min(
-            max(round(self.validation_fraction * len(inputs)), 1), len(inputs) - 1
-        )
-        held = self.validation_mask_ = rng.permutation(len(inputs)) < n_held
+        n = len(inputs)
+        n_held = min(max(round(self.validation_fraction * n), 1), n - 1)
+        held = self.validation_mask_ = hold_out(group_codes(groups, n), n_held, rng)
         networks = self._draw(rng)
         weights, epochs = zip(*self._train(networks, inputs, target), strict=True)
         self._weights, self._shapes = list(weights), np.c_[networks[:, :3], epochs]
@@ -193,7 +193,7 @@ class MLPSearchRegressor(RegressorMixin, Estimator):
         with np.errstate(over="ignore"):
             return standardize(X, self._x_mean, self._x_scale).clip(-1e100, 1e100)
 
-    def _draw(self, rng: np.random.RandomState) -> NDArray[np.int64]:
+    def _draw(self, rng: np.random.RandomState) -> Integers:
         """Draw each network's hidden units, two activations and seed."""
         n, (least, most) = self.n_networks, self.hidden_range
         codes = [
@@ -204,24 +204,22 @@ class MLPSearchRegressor(RegressorMixin, Estimator):
         return np.column_stack([sizes, *codes, seeds])
 
     def _train(
-        self, networks: NDArray[np.int64], X: Floats, y: Floats
+        self, networks: Integers, X: Floats, y: Floats
     ) -> Iterator[tuple[Floats, int]]:
         from skqspr._lanes import padded
 
         from ._bfgs import train
 
-        table, held = (
-            np.vstack([X.T, np.ones(len(y)), y, np.ones(len(y))]),
-            self.validation_mask_,
-        )
+        held, ones = self.validation_mask_, np.ones(len(y))
+        table = np.vstack([X.T, ones, y, ones])
         parts = padded(table[:, ~held]), padded(table[:, held])
-        task = partial(train, *parts, int(self.max_iter), int(self.n_iter_no_change))
+        limits = int(self.max_iter), int(self.n_iter_no_change)
         n_tasks = len(networks) * table.size / _CELLS_PER_TASK
         if (n_workers := effective_n_jobs(self.n_jobs)) > 1:
             n_tasks = max(n_tasks, 4 * n_workers)
         chunks = np.array_split(networks, min(int(n_tasks) + 1, len(networks)))
-        tasks = [(chunk.tolist(),) for chunk in chunks]
-        results = run_tasks(task, tasks, self.n_jobs, threads=True)
+        tasks = [(*parts, *limits, chunk.tolist()) for chunk in chunks]
+        results = run_tasks(train, tasks, self.n_jobs, threads=True)
         for chunk in progress(results, total=len(tasks), label="Training networks"):
             yield from chunk
 

@@ -9,14 +9,12 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from skqspr._jit import kernel
 from skqspr._lanes import LANES, add_row, dot, load, store, total, where_above, zeros
+from skqspr._types import Floats
 
 from ._forward import EXPONENT_LIMIT, UNIT_FUNCTIONS
-
-Floats = NDArray[np.float64]
 
 _IDENTITY, _LOGISTIC, _TANH, _SINE, _EXPONENTIAL = range(len(UNIT_FUNCTIONS))
 # Where each activation is a half, the middle of the scaled target.

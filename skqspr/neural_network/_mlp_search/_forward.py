@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from skqspr._types import Floats
 
 # An exponential unit is flat beyond this input.
 EXPONENT_LIMIT = 36.0

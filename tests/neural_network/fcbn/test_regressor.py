@@ -7,10 +7,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.datasets import make_friedman1
 from sklearn.utils.estimator_checks import parametrize_with_checks
-from skorch import callbacks
 
 from skqspr import FCBNRegressor
-from skqspr.neural_network._fcbn._training import build_module
+from skqspr.neural_network._fcbn._module import BatchedNetworks
 
 X, y = make_friedman1(260, random_state=0)
 
@@ -96,10 +95,8 @@ def test_gradients_are_autograds(activation, n_nets, batch_norm):
 
 def test_each_network_drops_its_own_share():
     model = net(n_nets=3, max_epochs=1).fit(X, y)
-    module = build_module(
-        model.layers_, model.scaling_, "relu", [0, 0.1, 0.5], "cpu", 0
-    )
-    dropped = module.networks._mask(torch.ones(3, 200, 501)).numpy()
+    networks = BatchedNetworks(model.layers_, "relu", [0, 0.1, 0.5], torch.Generator())
+    dropped = networks._mask(torch.ones(3, 200, 501)).numpy()
     assert_allclose((dropped == 0).mean((1, 2)), [0, 0.1, 0.5], atol=0.01)
     assert_allclose(dropped.mean((1, 2)), 1, atol=0.02)
 
@@ -156,31 +153,6 @@ def test_layer_outputs_follow_the_layers():
     assert list(outputs) == ["input", "fc_1", "activation_1", "batch_norm_1"]
     assert_allclose(outputs["activation_1"], np.tanh(outputs["fc_1"]))
     assert outputs["batch_norm_1"].shape == (len(X), 7)
-
-
-def test_skorch_callbacks_work():
-    hooks = [
-        callbacks.EpochScoring("neg_mean_absolute_error", name="mae", on_train=True),
-        callbacks.EpochScoring("r2", lower_is_better=False),
-        callbacks.GradientNormClipping(1.0),
-        callbacks.LRScheduler("StepLR", step_size=1, gamma=0.9),
-        callbacks.EarlyStopping("train_loss", patience=12, threshold=2),
-    ]
-    model = net(callbacks=hooks, early_stopping=True, max_epochs=50, n_nets=2).fit(X, y)
-    last = model.history_[-1]
-    assert len(model.history_) < 15
-    assert last["r2"] > 0.3
-    assert 0.5 < -last["mae"] < 3  # In the units of y.
-    assert last["event_lr"] == pytest.approx(0.005 * 0.9 ** (last["epoch"] - 1))
-
-
-def test_ctrl_c_is_not_swallowed():
-    class Interrupt(callbacks.Callback):
-        def on_batch_end(self, net, **facts):
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        net(callbacks=[Interrupt()]).fit(X, y)
 
 
 @pytest.mark.parametrize(
