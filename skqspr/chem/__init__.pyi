@@ -21,11 +21,15 @@ from ._indices import connectivity_indices as connectivity_indices
 from ._molecule import read_molecule as read_molecule
 from ._molecule_text import MoleculeError as MoleculeError
 from ._molecules import Molecules as Molecules
+from ._plausible import implausibilities as implausibilities
+from ._plausible import molecular_carbon as molecular_carbon
 from ._rdkit import rdkit_descriptors as rdkit_descriptors
 from ._rdkit_names import RDKIT_NAMES as RDKIT_NAMES
 from ._rdkit_names import SPECTRAL_NAMES as SPECTRAL_NAMES
 from ._roles import ROLE_NAMES as ROLE_NAMES
 from ._roles import elements_without_data as elements_without_data
+from ._roles import role_basis as role_basis
 from ._roles import role_statistics as role_statistics
 from ._structures import Formulas as Formulas
 from ._structures import Structures as Structures
+from ._water import water_reactions as water_reactions

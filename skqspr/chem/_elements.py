@@ -74,7 +74,7 @@ def electron_configurations() -> NDArray[np.float64]:
 
 
 @cache
-def element_properties() -> pd.DataFrame:
+def element_properties(name: str = "elements") -> pd.DataFrame:
     """Return the element table, by symbol. Past lawrencium it has only masses."""
-    with (files("skqspr.chem") / "elements.csv").open(encoding="utf-8") as file:
+    with (files("skqspr.chem") / f"{name}.csv").open(encoding="utf-8") as file:
         return pd.read_csv(file, comment="#", index_col="symbol")

@@ -2,15 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from skqspr import chem
 from skqspr._checks import check_choice
 from skqspr._errors import quote
+from skqspr._types import Floats
 
 from ._base import Batch, Descriptor
 
@@ -34,14 +35,15 @@ class _SumOverAtoms(FormulaDescriptor):
         self.n_jobs = n_jobs
 
     @abstractmethod
-    def _sum(self, counts: csr_array) -> NDArray[np.float64]: ...
+    def _sum(self, counts: csr_array) -> Floats: ...
 
     def _describe(self, rows: list[Any]) -> Batch:
         check_choice(self.normalize, "normalize", [True, False])
-        counts, reasons = chem.count_atoms(rows)
+        formulas = chem.Formulas.of(rows)
+        counts = formulas.counts.copy()
         if self.normalize:
             counts.data /= np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
-        return self._sum(counts), reasons
+        return self._sum(counts), formulas.reasons
 
 
 class ElectronConfigTransformer(_SumOverAtoms):
@@ -72,7 +74,7 @@ class ElectronConfigTransformer(_SumOverAtoms):
     def _names(self) -> Sequence[str]:
         return chem.ORBITALS
 
-    def _sum(self, counts: csr_array) -> NDArray[np.float64]:
+    def _sum(self, counts: csr_array) -> Floats:
         return counts @ chem.electron_configurations()
 
 
@@ -92,7 +94,7 @@ class ElementCountTransformer(_SumOverAtoms):
     def _names(self) -> Sequence[str]:
         return chem.SYMBOLS
 
-    def _sum(self, counts: csr_array) -> NDArray[np.float64]:
+    def _sum(self, counts: csr_array) -> Floats:
         return counts.toarray()
 
 
@@ -100,8 +102,9 @@ class CompositionTransformer(FormulaDescriptor):
     """Summarize the properties of a formula's elements by their chemical role.
 
     Columns are named `<role>_<property>`, such as `cation_covalent_radius`, and are
-    always finite. They depend on the counts alone, and a formula with a metal gives
-    the same row at any scale. Elements after lawrencium lack data and are refused.
+    always finite. They depend on the counts alone, and a trace of an element changes
+    them by a trace. Unless a formula may be a molecule, it gives the same row at any
+    scale. Elements after lawrencium lack data and are refused.
 
     Parameters
     ----------
@@ -123,19 +126,36 @@ class CompositionTransformer(FormulaDescriptor):
         self.on_error = on_error
         self.n_jobs = n_jobs
 
+    @cached_property
+    def _basis(self) -> dict[str, Any]:
+        return chem.role_basis()
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A stored model keeps its table, so correcting ours changes no one's answers.
+        return {**super().__getstate__(), "_basis": self._basis}
+
+    def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
+        rules = {"trace": 0, "reading_step": 1 / 997, "ramp": 0, "compositions": 0}
+        basis = chem.role_basis("elements_format_1") | {"rules": rules}
+        return state | {"_basis": basis}
+
     def _names(self) -> Sequence[str]:
         return chem.ROLE_NAMES
 
+    def _columns(self, counts: csr_array) -> Floats:
+        return chem.role_statistics(counts, self._basis)
+
     def _describe(self, rows: list[Any]) -> Batch:
-        counts, reasons = chem.count_atoms(rows)
-        for row, symbol in chem.elements_without_data(counts).items():
+        formulas = chem.Formulas.of(rows)
+        counts, reasons = formulas.counts, dict(formulas.reasons)
+        for row, symbol in chem.elements_without_data(counts, self._basis).items():
             reasons[row] = (
                 f"Cannot describe {quote(rows[row])}: there are no property data "
                 f"for {symbol}."
             )
         if not reasons:
-            return chem.role_statistics(counts), reasons
+            return self._columns(counts), reasons
         good = np.setdiff1d(np.arange(len(rows)), list(reasons))
         values = np.empty((len(rows), len(self._names())))
-        values[good] = chem.role_statistics(counts[good])
+        values[good] = self._columns(counts[good])
         return values, reasons

@@ -69,6 +69,8 @@ def to_arrays(recipe: AssessedRegressor) -> dict[str, Any]:
 def from_arrays(arrays: Arrays) -> dict[str, Any]:
     """Return the fitted attributes of the `AssessedRegressor` that was saved."""
     descriptors = CompositionTransformer()
+    if arrays["format_version"] == 1:
+        vars(descriptors).update(descriptors._migrate({}, 1))
     if not np.array_equal(arrays["features"], descriptors.get_feature_names_out()):
         raise ValueError("This model was trained on other descriptors; rebuild it.")
     domain = ApplicabilityDomain(summarize=True)

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,8 +15,9 @@ from skqspr import (
     ElectronConfigTransformer,
     ElementCountTransformer,
     RowError,
+    parse_formula,
 )
-from skqspr.chem import SYMBOLS
+from skqspr.chem import SYMBOLS, element_properties, role_basis
 
 KINDS = ElectronConfigTransformer, ElementCountTransformer, CompositionTransformer
 every_kind = pytest.mark.parametrize("kind", KINDS)
@@ -167,3 +170,81 @@ def test_scale_does_not_matter_with_a_metal(counts, scale):
         [counts, {symbol: n * scale for symbol, n in counts.items()}]
     )
     assert_allclose(one, other, rtol=1e-9, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["SiC", "Si50C50", "Si0.5C0.5"],
+        ["As2Se3", "As40Se60", "As0.4Se0.6"],
+        ["P2O5", "P4O10"],
+        ["CCl4", "C20Cl80", "C0.2Cl0.8"],
+    ],
+)
+def test_shares_are_a_composition(spellings):
+    rows = CompositionTransformer().transform(spellings)
+    assert_allclose(rows, rows[[0] * len(rows)], rtol=1e-9, atol=1e-9)
+
+
+def test_molecules_keep_their_size():
+    molecules = ["NO2", "N2O4", "Si2Cl6", "B2H6", "C32H68"]
+    sizes = np.exp(frame(CompositionTransformer(), molecules)["log_atoms"])
+    assert_allclose(sizes, [3, 6, 8, 8, 100])
+
+
+HOSTS = "W Fe80B20 NaCl SiO2 H2O CCl4 CuSO4·5H2O NH4NO3 LiH Ar KClO4 Zn(C18H35O2)2"
+
+
+@pytest.mark.parametrize("host", HOSTS.split())
+def test_a_trace_of_any_element_changes_a_trace(host):
+    describe = CompositionTransformer().transform
+    counts = parse_formula(host)
+    trace = 1e-6 * sum(counts.values())
+    doped = describe([counts | {s: counts.get(s, 0) + trace} for s in SYMBOLS[:103]])
+    ranges = np.ptp(
+        describe([*HOSTS.split(), *SYMBOLS[:103], "KMnO4", "KEuO2"]), axis=0
+    )
+    assert (np.abs(doped - describe([host])) <= 0.005 * ranges).all()
+
+
+@pytest.mark.parametrize(
+    "ends", [("Fe", "O2"), ("Na2S", "Na2SO4"), ("CaH2", "CaO"), ("KCl", "KClO4")]
+)
+def test_no_column_jumps_along_a_line_of_compositions(ends):
+    one, other = map(parse_formula, ends)
+
+    def largest_steps(n):
+        line = [
+            {s: (1 - x) * one.get(s, 0) + x * other.get(s, 0) for s in one | other}
+            for x in np.linspace(0, 0.99, n)
+        ]
+        return np.abs(np.diff(CompositionTransformer().transform(line), axis=0)).max(0)
+
+    # A jump stays the same size however fine the steps are.
+    assert (largest_steps(16_000) <= 0.8 * largest_steps(2000) + 1e-9).all()
+
+
+def test_traces_are_weighed_by_presence():
+    row = frame(CompositionTransformer(), ["Fe98.5Ni1Cu0.5"]).iloc[0]
+    # Iron alone for a half, with nickel for a quarter, and all three for a quarter.
+    assert row["n_elements"] == pytest.approx(1 / 2 + 2 / 4 + 3 / 4)
+    assert row["mean_group"] == pytest.approx(0.985 * 8 + 0.01 * 10 + 0.005 * 11)
+
+
+def test_element_table_has_no_invented_values():
+    table = element_properties()
+    assert not table["electron_affinity"][
+        ["Mg", "Zn", "Cd", "Hg", "Mn", "Rn", "N"]
+    ].any()
+    assert table["electron_affinity"]["Pr":"Tb"].max() < 0.25
+    assert table["melting_point"]["P"] == pytest.approx(317.3)
+    assert not table["atomization"][["He", "Xe"]].any()
+
+
+def test_an_unfitted_pickle_carries_its_table(monkeypatch):
+    expected = CompositionTransformer().transform(["MgO"])
+    stored = pickle.dumps(CompositionTransformer())
+    revised = role_basis() | {"table": 2 * role_basis()["table"]}
+    monkeypatch.setattr("skqspr.chem.role_basis", lambda: revised)
+    assert not np.allclose(CompositionTransformer().transform(["MgO"]), expected)
+    assert_array_equal(pickle.loads(stored).fit_transform(["MgO"]), expected)
