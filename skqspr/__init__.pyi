@@ -10,6 +10,9 @@ from . import report as report
 from . import tables as tables
 from . import validation as validation
 from ._errors import RowError as RowError
+from ._loading import load_model as load_model
+from ._probes import ChangedAnswersWarning as ChangedAnswersWarning
+from ._targets import WildValueWarning as WildValueWarning
 from .chem import FormulaError as FormulaError
 from .chem import MoleculeError as MoleculeError
 from .chem import parse_formula as parse_formula

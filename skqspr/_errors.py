@@ -1,6 +1,6 @@
 """Errors that name the rows at fault."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from heapq import nsmallest
 from typing import Any, Self
 
@@ -14,6 +14,22 @@ def quote(value: object) -> str:
     if len(text) > _CHARACTERS_QUOTED:
         text = text[:_CHARACTERS_QUOTED] + "…"
     return repr(text) if isinstance(value, str) else text
+
+
+def list_reasons(
+    reasons: Mapping[int, str], place: Callable[[int], str], most: int = _ROWS_LISTED
+) -> str:
+    """List the first few rows' reasons, each after the name of its place."""
+    lines = [f"  {place(row)}: {reasons[row]}" for row in nsmallest(most, reasons)]
+    more = [f"  and {len(reasons) - most:,} more"] if len(reasons) > most else []
+    return "\n".join(lines + more)
+
+
+def list_rows(reasons: Mapping[int, str], X: Any) -> str:
+    """List the first few rows of `X` by position and, if it has them, by label."""
+    if hasattr(X, "iloc"):
+        return list_reasons(reasons, lambda i: f"row {i} (label {quote(X.index[i])})")
+    return list_reasons(reasons, "row {}".format)
 
 
 class RowError(ValueError):
@@ -32,13 +48,8 @@ class RowError(ValueError):
     @classmethod
     def about(cls, reasons: Mapping[int, str], X: Any) -> Self:
         """Count the bad rows of `X` and list the first few, by position and label."""
-        lines = [f"{len(reasons):,} of {len(X):,} rows cannot be used:"]
-        for row in nsmallest(_ROWS_LISTED, reasons):
-            label = f" (label {quote(X.index[row])})" if hasattr(X, "iloc") else ""
-            lines.append(f"  row {row}{label}: {reasons[row]}")
-        if len(reasons) > _ROWS_LISTED:
-            lines.append(f"  and {len(reasons) - _ROWS_LISTED:,} more")
-        return cls("\n".join(lines), reasons)
+        count = f"{len(reasons):,} of {len(X):,} rows cannot be used:"
+        return cls(f"{count}\n{list_rows(reasons, X)}", reasons)
 
     @classmethod
     def check(cls, reasons: Mapping[int, str], X: Any) -> None:

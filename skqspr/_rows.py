@@ -11,7 +11,7 @@ from sklearn.utils import _safe_indexing, gen_batches
 
 from ._errors import RowError, quote
 from ._parallel import progress, run_tasks
-from ._types import Array
+from ._types import Array, Floats
 
 T = TypeVar("T")
 # Columns of answers by name. Under "error", each row's reason for having none.
@@ -35,6 +35,27 @@ def as_rows(X: Any) -> Any:
     if hasattr(X, "columns"):  # Such as polars; its own conversion needs pyarrow.
         return pd.DataFrame({name: X[name].to_numpy() for name in X.columns})
     return list(X) if isinstance(X, tuple) else np.asarray(X)
+
+
+def as_column(X: Any) -> list[Any]:
+    """Return the cells of a list, array, Series or one-column table as a list."""
+    X = as_rows(X)
+    if isinstance(X, list) and not (X and isinstance(X[0], list | tuple)):
+        return X
+    table = np.asarray(X, dtype=object)
+    if table.ndim not in (1, 2) or table.shape[1:] not in ((), (1,)):
+        raise ValueError(
+            f"Expected one column of structures, got shape {table.shape}. Select the "
+            "column, or use a ColumnTransformer."
+        )
+    return table.ravel().tolist()
+
+
+def as_numbers(table: pd.DataFrame) -> Floats:
+    """Return a table's numbers, with NaN for each cell that does not spell one."""
+    if not all(map(pd.api.types.is_numeric_dtype, table.dtypes)):
+        table = table.apply(pd.to_numeric, errors="coerce")
+    return table.to_numpy(np.float64, na_value=np.nan, copy=True)
 
 
 def take_rows(X: Any, rows: Array | slice) -> Any:

@@ -1,7 +1,11 @@
 """Telling a slip in the measured values from a property that really varies widely."""
 
+import warnings
+from typing import Any
+
 import numpy as np
 
+from ._errors import list_rows
 from ._types import Array, Floats
 
 # A wild value is this many times as far from the median as any ordinary one.
@@ -27,3 +31,24 @@ def wild_rows(y: Floats) -> Array:
     top = np.log(ranked[: max(int(_MOST_WILD_SHARE * len(ranked)), 2) + 1])
     jumps = np.flatnonzero(-np.diff(top) > max(np.log(_LEAST_JUMP), high - low))
     return distances >= (ranked[jumps[-1]] if len(jumps) else np.inf)
+
+
+def wild_reasons(y: Floats) -> dict[int, str]:
+    """Say of each wild row, by position, how far out it is."""
+    is_wild = wild_rows(y)
+    others = f"{y[~is_wild].min():.4g} to {y[~is_wild].max():.4g}"
+    return {
+        row: f"The target {y[row]:g} is far from all the others ({others})."
+        for row in np.flatnonzero(is_wild).tolist()
+    }
+
+
+class WildValueWarning(UserWarning):
+    """A target is so far from all the others that it is most likely a slip."""
+
+    @classmethod
+    def check(cls, y: Floats, X: Any) -> None:
+        """Warn of the wild rows of `X`."""
+        if reasons := wild_reasons(y):
+            advice = "Intervals and the domain leave these rows out; check them:"
+            warnings.warn(f"{advice}\n{list_rows(reasons, X)}", cls, stacklevel=4)

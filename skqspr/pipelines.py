@@ -125,6 +125,25 @@ def make_equation_model(
     return with_measured_columns(model, smiles, columns)
 
 
+def make_subset_network_model(
+    n_terms: int = 5,
+    smiles: str = "smiles",
+    columns: Sequence[str] = (),
+    random_state: Any = None,
+) -> Pipeline:
+    """Return the same paper's small networks on the three best subsets, unfitted.
+
+    It reads what `make_equation_model` reads.
+
+    Examples
+    --------
+    >>> make_subset_network_model(3)["regressor"]
+    SubsetMLPRegressor(n_terms=3)
+    """
+    search = ensemble.SubsetMLPRegressor(n_terms, random_state=random_state)
+    return make_equation_model(n_terms, smiles, columns).set_params(regressor=search)
+
+
 def with_measured_columns(
     model: Pipeline, structures: str, columns: Sequence[str]
 ) -> Pipeline:

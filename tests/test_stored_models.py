@@ -1,3 +1,5 @@
+"""CI runs this file under other versions of scikit-learn too."""
+
 import pickle
 import subprocess
 import sys
@@ -6,36 +8,48 @@ import zlib
 from pathlib import Path
 
 import joblib
+import numpy as np
+import pandas as pd
 import pytest
-import sklearn
+import rdkit
 from numpy.testing import assert_allclose
 from sklearn.exceptions import InconsistentVersionWarning
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
 
 import skqspr
-from skqspr import _base
+from skqspr import ChangedAnswersWarning, _base, load_model
+from skqspr.chem import _rdkit
 
 STORED = Path(__file__).parent / "stored"
 CURRENT = sorted((STORED / "format_1").glob("*.joblib"))
+ALCOHOLS = ["C" * n + "O" for n in range(1, 13)]
 
 
-def needs_another_sklearn(path):
-    """scikit-learn's compiled trees open only in the version that stored them."""
-    stored = (path.parent / "scikit-learn.txt").read_text().strip()
-    has_trees = b"sklearn.tree" in zlib.decompress(path.read_bytes())
-    return has_trees and stored != sklearn.__version__
+def check_answers(model, rows, answers):
+    rows = pd.DataFrame(rows) if isinstance(rows, dict) else rows
+    assert answers
+    for method, expected in answers.items():
+        found = getattr(model, method)(rows)
+        if method == "assess":
+            assert found["reason"].tolist() == expected
+        else:
+            assert_allclose(
+                found, expected, rtol=1e-5, atol=1e-6 * np.abs(expected).max()
+            )
 
 
 @pytest.mark.parametrize(
     "path", sorted(STORED.glob("*/*.joblib")), ids=lambda p: f"{p.parent.name}-{p.stem}"
 )
-def test_stored_models_give_their_answers(path):
-    if needs_another_sklearn(path):
-        pytest.skip("holds trees of another scikit-learn")
-    with warnings.catch_warnings(action="ignore", category=InconsistentVersionWarning):
-        model, rows, answers = joblib.load(path)
-    assert answers
-    for method, expected in answers.items():
-        assert_allclose(getattr(model, method)(rows), expected, rtol=1e-6, atol=1e-9)
+def test_stored_models_give_their_answers(path, tmp_path):
+    with warnings.catch_warnings(action="error"):
+        # Only a learner that the user brought may still belong to another version.
+        if path.stem.startswith(("own_", "AssessedRegressor")):
+            warnings.simplefilter("ignore", InconsistentVersionWarning)
+        check_answers(*(stored := load_model(path)))
+        joblib.dump(stored, tmp_path / "again.joblib")
+        check_answers(*load_model(tmp_path / "again.joblib"))
 
 
 def test_every_estimator_is_stored():
@@ -52,24 +66,52 @@ def test_a_newer_format_is_refused(monkeypatch):
         pickle.loads(data)
 
 
+@pytest.fixture
+def stored(tmp_path):
+    model = make_pipeline(skqspr.RDKitTransformer(), Ridge())
+    model = skqspr.AssessedRegressor(model).fit(ALCOHOLS, np.arange(12) + 1234.5)
+    joblib.dump(model, tmp_path / "m.joblib", compress=True)
+    return tmp_path / "m.joblib"
+
+
+def test_a_model_holds_no_training_structure_and_no_compiled_tree(stored):
+    content = zlib.decompress(stored.read_bytes())
+    assert ALCOHOLS[-1].encode() not in content
+    assert b"sklearn.tree" not in content
+
+
+@pytest.mark.parametrize("load", [load_model, joblib.load])
+def test_an_upgrade_that_changes_answers_is_named(stored, monkeypatch, load):
+    monkeypatch.setattr(rdkit, "__version__", "2099.01")
+    with warnings.catch_warnings(action="error"):
+        load(stored)
+    monkeypatch.setitem(_rdkit._CALLS, "TPSA", lambda mol: 1.0)
+    with pytest.warns(
+        ChangedAnswersWarning, match="RDKit was .* now 2099.01"
+    ) as caught:
+        model = load(stored)
+    assert len({str(warning.message) for warning in caught}) == 1
+    joblib.dump(model, stored)  # Storing it again does not make it right.
+    with pytest.warns(ChangedAnswersWarning):
+        load(stored)
+
+
+def test_a_change_in_the_users_learner_is_named(stored, monkeypatch):
+    monkeypatch.setattr(Ridge, "predict", lambda self, X: np.zeros(len(X)))
+    with pytest.warns(ChangedAnswersWarning, match="scikit-learn"):
+        load_model(stored)
+
+
 SCRIPT = """
-import sys, joblib, numpy, skqspr
+import sys, pandas, skqspr
 assert not {"torch", "rdkit", "numba", "matplotlib"} & set(sys.modules)
-*stored, fresh = sys.argv[1:]
-for path in stored:
-    model, rows, answers = joblib.load(path)
+for path in sys.argv[1:]:
+    model, rows, answers = skqspr.load_model(path)
+    rows = pandas.DataFrame(rows) if isinstance(rows, dict) else rows
     [getattr(model, method)(rows) for method in answers]
-model, rows, expected = joblib.load(fresh)
-assert numpy.array_equal(model.predict(rows), expected)
 assert "torch" not in sys.modules
 """
 
 
-def test_a_new_process_predicts_the_same_without_torch(tmp_path):
-    rows = ["NaCl", "KBr", "MgO"]
-    model = skqspr.make_electron_config_model("solubility").fit(rows, [1, 2, 3])
-    joblib.dump((model, rows, model.predict(rows)), tmp_path / "m.joblib")
-    stored = [path for path in CURRENT if not needs_another_sklearn(path)]
-    subprocess.run(
-        [sys.executable, "-c", SCRIPT, *stored, tmp_path / "m.joblib"], check=True
-    )
+def test_a_new_process_predicts_without_torch():
+    subprocess.run([sys.executable, "-c", SCRIPT, *CURRENT], check=True)

@@ -2,8 +2,10 @@ from ._counts import as_mappings as as_mappings
 from ._counts import count_atoms as count_atoms
 from ._counts import format_formula as format_formula
 from ._counts import molar_mass as molar_mass
+from ._counts import molar_masses as molar_masses
 from ._counts import without_water as without_water
 from ._elements import ORBITALS as ORBITALS
+from ._elements import PERIOD_ENDS as PERIOD_ENDS
 from ._elements import SYMBOLS as SYMBOLS
 from ._elements import electron_configurations as electron_configurations
 from ._elements import element_properties as element_properties
@@ -21,6 +23,8 @@ from ._indices import connectivity_indices as connectivity_indices
 from ._molecule import read_molecule as read_molecule
 from ._molecule_text import MoleculeError as MoleculeError
 from ._molecules import Molecules as Molecules
+from ._organic import ORGANIC_KINDS as ORGANIC_KINDS
+from ._organic import organic_kinds as organic_kinds
 from ._plausible import implausibilities as implausibilities
 from ._plausible import molecular_carbon as molecular_carbon
 from ._rdkit import rdkit_descriptors as rdkit_descriptors
@@ -32,4 +36,5 @@ from ._roles import role_basis as role_basis
 from ._roles import role_statistics as role_statistics
 from ._structures import Formulas as Formulas
 from ._structures import Structures as Structures
+from ._structures import as_text as as_text
 from ._water import water_reactions as water_reactions

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from skqspr._types import Floats
+
 from ._elements import INDEX, SYMBOLS, element_properties
 from ._formula import check_counts, read_formula
 from ._refusals import FormulaError, Refusal
@@ -85,6 +87,11 @@ def molar_mass(counts: Mapping[str, float]) -> float:
     """
     masses = _masses()
     return sum(masses[symbol] * count for symbol, count in counts.items())
+
+
+def molar_masses(counts: csr_array) -> Floats:
+    """Return the molar mass of each row of a matrix of counts."""
+    return counts @ element_properties()["mass"].to_numpy()
 
 
 def without_water(counts: Mapping[str, float]) -> dict[str, float]:

@@ -19,6 +19,7 @@ Fr Ra Ac Th Pa U Np Pu Am Cm Bk Cf Es Fm Md No Lr
     Rf Db Sg Bh Hs Mt Ds Rg Cn Nh Fl Mc Lv Ts Og
 """
 SYMBOLS = tuple(_PERIODS.split())
+PERIOD_ENDS = 2, 10, 18, 36, 54, 86, 118
 INDEX = {symbol: i for i, symbol in enumerate(SYMBOLS)}
 
 _SHAPES = {

@@ -9,6 +9,7 @@ from rdkit import Chem
 
 from skqspr._jit import kernel
 
+from ._elements import PERIOD_ENDS
 from ._graph import to_graphs
 from ._index_names import INDEX_NAMES
 
@@ -17,7 +18,7 @@ Integers = NDArray[np.int64]
 
 _TABLE = Chem.GetPeriodicTable()
 _OUTER_ELECTRONS = np.array([_TABLE.GetNOuterElecs(z) for z in range(119)])
-_PERIODS = 1 + np.searchsorted([2, 10, 18, 36, 54, 86], np.arange(119))
+_PERIODS = 1 + np.searchsorted(PERIOD_ENDS, np.arange(119))
 _ORDERS = np.maximum(2 * _PERIODS - 3, 1)
 _HETEROATOMS = (7, 8, 9, 17, 35)
 _E_SHIFT = 6.611

@@ -12,6 +12,15 @@ from skqspr._types import Array
 from ._counts import count_atoms
 
 
+def as_text(cell: Any) -> str:
+    """Return a structure as it was given, or an RDKit molecule as its SMILES."""
+    if type(cell).__module__.startswith("rdkit."):
+        from rdkit import Chem
+
+        return Chem.MolToSmiles(cell)
+    return str(cell)
+
+
 class Structures(list[Any]):
     """The cells as they were given, and what has been read from them so far.
 

@@ -7,19 +7,20 @@ import click
 import numpy as np
 import pandas as pd
 
-from skqspr._parallel import progress, run_tasks
+from skqspr._rows import Answers, each_chunk
 from skqspr.tables import Table
 
-_ROWS_AT_ONCE = 8192
 
+class Blocks:
+    """The blocks of results for a table, which notes the rows with an `error`.
 
-class Answers:
-    """The blocks of results for a table, which notes the rows with an `error`."""
+    `known` has the file reader's own reasons, which say more than the model's would.
+    """
 
     def __init__(
         self,
-        answer: Callable[[Any], pd.DataFrame],
-        X: pd.Series | pd.DataFrame,
+        answer: Callable[[Any], Answers],
+        X: Any,
         known: dict[int, str],
         n_jobs: int | None,
     ) -> None:
@@ -27,16 +28,12 @@ class Answers:
         self.failed: dict[int, str] = {}
 
     def __iter__(self) -> Iterator[pd.DataFrame]:
-        size = int(np.clip(len(self.X) // 16, 512, _ROWS_AT_ONCE))
-        tasks = [(self.X.iloc[i : i + size],) for i in range(0, len(self.X), size)]
-        results = run_tasks(self.answer, tasks, self.n_jobs)
-        with progress(results, total=len(tasks), label="Rows") as blocks:
-            for block in blocks:
-                errors = block.loc[block["error"] != "", "error"].items()
-                failed = {row: self.known.get(row, why) for row, why in errors}
-                block.loc[list(failed), "error"] = list(failed.values())
-                self.failed |= failed
-                yield block
+        for rows, block in each_chunk(self.answer, self.X, self.n_jobs, "Rows"):
+            errors = block["error"]
+            for place in np.flatnonzero(errors != "").tolist():
+                row = rows.start + place
+                self.failed[row] = errors[place] = self.known.get(row, errors[place])
+            yield pd.DataFrame(block, range(rows.start, rows.stop), copy=False)
 
     def report(self, table: Table) -> None:
         """Tell of unreadable rows, on standard error and by exit status 1."""

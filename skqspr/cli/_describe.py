@@ -4,12 +4,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
+from skqspr import descriptors
+from skqspr._rows import Answers, answer_readable
 
-from skqspr import descriptors, validation
-
-from ._answers import Answers
+from ._answers import Blocks
 from ._choices import DESCRIPTORS
 from ._errors import UserError
 from ._output import check_distinct, open_output
@@ -17,14 +15,12 @@ from ._source import Source
 from ._terminal import show_table
 
 
-def _values(transformer: Any, structures: pd.Series) -> pd.DataFrame:
+def _values(transformer: Any, cells: list[Any]) -> Answers:
+    values, reasons = transformer._describe(cells)
     names = transformer.get_feature_names_out()
-    table, failed = validation.answer_rows(
-        lambda rows: pd.DataFrame(transformer.transform(rows), columns=names),
-        structures,
-        dict.fromkeys(names, np.nan),
+    return answer_readable(
+        lambda rows: dict(zip(names, values[rows].T, strict=True)), len(cells), reasons
     )
-    return validation.with_reasons(table, "error", failed)
 
 
 def describe(
@@ -41,7 +37,7 @@ def describe(
             )
         choice = DESCRIPTORS[name or fitting[0]]
         transformer = getattr(descriptors, choice.transformer)(**choice.settings)
-        X = pd.Series(table.columns[column], dtype=object)
-        answers = Answers(partial(_values, transformer), X, table.unreadable, n_jobs)
-        write(table, answers)
-    answers.report(table)
+        answer = partial(_values, transformer)
+        blocks = Blocks(answer, table.columns[column], table.unreadable, n_jobs)
+        write(table, blocks)
+    blocks.report(table)

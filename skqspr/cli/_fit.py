@@ -1,5 +1,6 @@
 """`skqspr fit`."""
 
+import warnings
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -10,15 +11,17 @@ import click
 import joblib
 import numpy as np
 import pandas as pd
-from sklearn.compose import ColumnTransformer
-from sklearn.dummy import DummyRegressor
-from sklearn.model_selection import cross_val_predict
+from sklearn.model_selection import PredefinedSplit
 from sklearn.pipeline import Pipeline
 
-from skqspr import ensemble, pipelines, report, validation
+from skqspr import pipelines, report, validation
 from skqspr._errors import RowError
 from skqspr._files import atomic_path
+from skqspr._inputs import named_columns, read_structures
+from skqspr._targets import WildValueWarning, wild_reasons, wild_rows
+from skqspr._types import Floats
 from skqspr.tables import Table, read_numbers
+from skqspr.validation._folds import fold_means
 
 from ._choices import METHODS
 from ._errors import UserError
@@ -45,6 +48,8 @@ class Recipe:
     terms: int | None
     unit: str
     level: float
+    lowest: float | None
+    highest: float | None
     folds: int
     seed: int
     skip_bad: bool
@@ -52,14 +57,11 @@ class Recipe:
     def pipeline(self, kind: str, features: list[str]) -> Pipeline:
         if kind not in METHODS[self.method]:
             raise UserError(f"--method {self.method} does not take a {kind} column.")
-        if self.method in ("equation", "subset-network"):
-            model = pipelines.make_equation_model(self.terms or "auto", kind, features)
-            if self.method == "subset-network":
-                search = ensemble.SubsetMLPRegressor(
-                    self.terms or 5, random_state=self.seed
-                )
-                model.set_params(regressor=search)
-            return model
+        if self.method == "equation":
+            return pipelines.make_equation_model(self.terms or "auto", kind, features)
+        if self.method == "subset-network":
+            terms = self.terms or 5
+            return pipelines.make_subset_network_model(terms, kind, features, self.seed)
         if self.terms:
             raise UserError("--terms is for --method equation and subset-network.")
         if self.method == "electron-config":
@@ -98,51 +100,50 @@ def _inputs(
     return X, bad
 
 
-def _usable_rows(table: Table, y: Any, bad: dict[int, str], skip_bad: bool) -> Any:
-    """Return the rows to fit, and say aloud which are left out."""
-    empty = [row for row in np.flatnonzero(np.isnan(y)) if row not in bad]
+def _fit_usable(
+    model: Any, X: Any, y: pd.Series, table: Table, bad: dict[int, str], skip_bad: bool
+) -> tuple[Any, pd.Series]:
+    """Fit on the usable rows, say aloud which are left out, and return the others."""
+    empty = [row for row in np.flatnonzero(y.isna()) if row not in bad]
     if empty:
-        click.echo(
-            f"{len(empty):,} of {len(y):,} rows have an empty target and are left out.",
-            err=True,
-        )
+        count = f"{len(empty):,} of {len(y):,} rows"
+        click.echo(f"{count} have an empty target and are left out.", err=True)
+    while True:
+        count = f"{len(bad):,} of {len(y):,} rows cannot be used"
+        if bad and not skip_bad:
+            advice = "Correct them, or pass --skip-bad."
+            raise UserError(f"{count}:\n{table.list_rows(bad)}\n{advice}")
+        rows = np.setdiff1d(np.arange(len(y)), [*empty, *bad])
+        if y[rows].nunique() < 2:
+            raise UserError("The target has fewer than two different values to learn.")
+        try:
+            with warnings.catch_warnings(action="ignore", category=WildValueWarning):
+                model.fit(X.iloc[rows], y[rows])
+            break
+        except RowError as error:  # Readable, but beyond a descriptor or the bounds.
+            bad = bad | {rows[row]: why for row, why in error.reasons.items()}
+        except ValueError as error:
+            raise UserError(str(error)) from None
     if bad:
-        listing = f"{len(bad):,} of {len(y):,} rows cannot be used"
-        if not skip_bad:
-            raise UserError(
-                f"{listing}:\n{table.list_rows(bad)}\nCorrect them, or pass --skip-bad."
-            )
-        click.echo(f"{listing} and are skipped:\n{table.list_rows(bad)}", err=True)
-    rows = np.setdiff1d(np.arange(len(y)), [*empty, *bad])
-    if len(set(y[rows])) < 2:
-        raise UserError("The target has fewer than two different values to learn from.")
-    return rows
+        click.echo(f"{count} and are skipped:\n{table.list_rows(bad)}", err=True)
+    if wild := wild_reasons(y[rows].to_numpy()):
+        listing = table.list_rows({rows[row]: why for row, why in wild.items()})
+        advice = "Check these rows, which the scores, intervals and domain leave out"
+        click.echo(f"Warning: {advice}:\n{listing}", err=True)
+    return X.iloc[rows], y[rows]
 
 
-def _unreadable(pipeline: Pipeline, structures: pd.Series, kind: str) -> dict[int, str]:
-    """Find the bad structures now, so that one message lists every bad row."""
-    try:
-        if kind == "formula":
-            describer = pipeline[0]
-            if isinstance(describer, ColumnTransformer):
-                describer = describer.transformers[0][1]
-            describer.transform(structures)
-        else:
-            validation.compound_groups(structures, kind)
-    except RowError as error:
-        return {structures.index[row]: why for row, why in error.reasons.items()}
-    return {}
-
-
-def _summary(model: Any, y: Any, splits: Any, n_groups: int) -> str:
-    mean = cross_val_predict(DummyRegressor(), np.zeros((len(y), 1)), y, cv=splits)
-    scores = [validation.regression_scores(y, p) for p in (model.out_of_fold_, mean)]
+def _summary(model: Any, y: Floats) -> str:
+    keep = ~wild_rows(y)
+    splits = list(PredefinedSplit(model.folds_[keep]).split())
+    guesses = model.out_of_fold_[keep], fold_means(y[keep], splits)
+    scores = [validation.regression_scores(y[keep], guess) for guess in guesses]
     rows = [
         [label, *(f"{s[key]:.4g}" for s in scores)] for key, label in _SCORES.items()
     ]
     lines = [
-        f"{len(splits)}-fold cross-validation on {len(y):,} rows of {n_groups:,} "
-        "compounds, each kept in one fold:",
+        f"{len(splits)}-fold cross-validation on {keep.sum():,} rows of "
+        f"{len(set(model.groups_[keep])):,} compounds, each kept in one fold:",
         align([["", "model", "predicting the mean"], *rows], "  "),
     ]
     last = model.estimator_[-1]
@@ -175,39 +176,36 @@ def fit(
         target = table.find(recipe.target)
         y, bad_targets = read_numbers(table, target, source.decimal)
         pipeline = recipe.pipeline(kind, list(X.columns[1:]))
-        has_target = ~np.isnan(y)
-        bad |= _unreadable(pipeline, X[kind][has_target], kind) | table.unreadable
-        bad = {row: why for row, why in bad.items() if has_target[row]} | bad_targets
-        rows = _usable_rows(table, y, bad, recipe.skip_bad)
-        X, y = X.iloc[rows], pd.Series(y[rows], rows, name=table.header[target].strip())
-        groups = validation.compound_groups(X[kind], kind)
-        if not validation.input_columns(pipeline):
-            X = X[kind]
-
+        bad |= read_structures(X[kind], kind).reasons | table.unreadable
+        bad = {
+            row: why for row, why in bad.items() if not np.isnan(y[row])
+        } | bad_targets
         model = validation.AssessedRegressor(
-            pipeline, recipe.level, recipe.folds, recipe.seed, n_jobs=n_jobs
+            pipeline,
+            recipe.level,
+            recipe.folds,
+            recipe.seed,
+            bounds=(recipe.lowest, recipe.highest),
+            unit=recipe.unit,
+            n_jobs=n_jobs,
         )
-        try:
-            model.fit(X, y, groups)
-        except ValueError as error:
-            raise UserError(str(error)) from None
-        model.set_params(n_jobs=None).unit = recipe.unit
-        splits = validation.out_of_fold_splits(recipe.folds, groups, recipe.seed)
+        X = X[kind] if None in named_columns(pipeline, {}) else X
+        y = pd.Series(y, name=table.header[target].strip())
+        X, y = _fit_usable(model, X, y, table, bad, recipe.skip_bad)
         if output:
-            joblib.dump(model, files[output], compress=3)
+            joblib.dump(model.set_params(n_jobs=None), files[output], compress=3)
         if page:
             report.write_report(
                 model,
                 X,
                 y,
                 files[page],
-                groups=groups,
-                cv=splits,
-                unit=recipe.unit,
+                groups=model.groups_,
+                cv=recipe.folds,
                 out_of_fold=model.out_of_fold_,
                 random_state=recipe.seed,
                 n_jobs=n_jobs,
             )
-    click.echo(_summary(model, y, splits, groups.max() + 1))
+    click.echo(_summary(model, y.to_numpy()))
     for path in files:
         click.echo(f"Wrote {path}.", err=True)

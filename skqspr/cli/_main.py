@@ -168,6 +168,8 @@ def predict(output: Path | None, model: Path | None, jobs: int, **source: Any) -
 )
 @click.option("--terms", type=click.IntRange(1), help="The number of terms to select.")
 @click.option("--unit", default="", help="The target's unit, to show with results.")
+@click.option("--min", "lowest", type=float, help="The least possible value, if any.")
+@click.option("--max", "highest", type=float, help="The greatest possible value.")
 @click.option(
     "--level",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),

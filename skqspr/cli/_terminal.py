@@ -2,13 +2,14 @@
 
 import shutil
 import textwrap
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import click
 import pandas as pd
 
-from skqspr import datasets, pretrained
+from skqspr.pretrained._endpoints import endpoints_of
 from skqspr.tables import Table
 
 
@@ -41,27 +42,28 @@ def show_table(table: Table, results: pd.DataFrame) -> None:
     click.echo(whole.to_string(line_width=shutil.get_terminal_size().columns))
 
 
-def _property_rows(row: dict[str, Any]) -> tuple[list[list[str]], list[str]]:
-    rows, notes = [["property", "value", "90% interval", "domain"]], {}
-    for endpoint, unit in datasets.INORGANIC_ENDPOINTS.items():
-        digits = 0 if unit == "°C" else 2
-        value, low, high = (
-            f"{row[name]:z.{digits}f}" for name in pretrained.value_columns(endpoint)
-        )
-        name, holds = endpoint.replace("_", " "), row.get(f"{endpoint}_holds")
-        verdict = "inside" if row[f"{endpoint}_in_domain"] else "OUTSIDE"
-        label = f"{name}, {holds}" if holds else name
-        rows.append([label, f"{value} {unit}", f"{low} to {high}", verdict])
-        if endpoint == "solubility":
-            rows.append(["", f"{row['solubility_mg_per_L']:,.8g} mg/L", "", ""])
-        if reason := row[f"{endpoint}_reason"]:
-            notes[name] = f"{name.capitalize()}: {reason}."
-    warning = [f"Warning: {row['warning']}."] if row["warning"] else []
-    return rows, [*notes.values(), *warning]
+def _property_rows(row: dict[str, Any], kind: str) -> tuple[list[list[str]], list[str]]:
+    rows, notes = [["property", "value", "90% interval", "domain"]], defaultdict(list)
+    for endpoint in endpoints_of(kind):
+        unit, name = endpoint.unit, endpoint.name.replace("_", " ")
+        numbers = [row[column] for column in endpoint.columns.values()]
+        value, low, high = (f"{number:z.{unit.decimals}f}" for number in numbers)
+        verdict = "inside" if row[f"{endpoint.name}_in_domain"] else "OUTSIDE"
+        label = ", ".join(filter(None, [name, endpoint.condition]))
+        if pd.isna(numbers[0]):
+            rows.append([name, "does not apply", "", ""])
+        else:
+            rows.append([label, f"{value} {unit.symbol}", f"{low} to {high}", verdict])
+            if endpoint.name == "solubility":
+                rows.append(["", f"{row['solubility_mg_per_L']:,.8g} mg/L", "", ""])
+        if reason := row[f"{endpoint.name}_reason"]:
+            notes[reason].append(name)
+    said = [f"{', '.join(names).capitalize()}: {why}." for why, names in notes.items()]
+    return rows, said + ([f"Warning: {row['warning']}."] if row["warning"] else [])
 
 
-def show_properties(table: Table, results: pd.DataFrame) -> None:
-    """Print a small table of the four endpoints for each compound."""
+def show_properties(kind: str, table: Table, results: pd.DataFrame) -> None:
+    """Print a small table of the endpoints for each compound."""
     for cells, row in zip(
         zip(*table.columns, strict=True), results.to_dict("records"), strict=True
     ):
@@ -70,6 +72,6 @@ def show_properties(table: Table, results: pd.DataFrame) -> None:
             click.secho(title, bold=True)
             click.echo(_note(_printable(row["error"], 1000)) + "\n")
             continue
-        rows, notes = _property_rows(row)
+        rows, notes = _property_rows(row, kind)
         click.echo(f"{click.style(title, bold=True)}  read as {row['composition']}")
         click.echo("\n".join([align(rows, "  "), *map(_note, notes)]) + "\n")

@@ -1,5 +1,4 @@
 from ._base import Descriptor as Descriptor
-from ._base import as_column as as_column
 from ._formulas import CompositionTransformer as CompositionTransformer
 from ._formulas import ElectronConfigTransformer as ElectronConfigTransformer
 from ._formulas import ElementCountTransformer as ElementCountTransformer

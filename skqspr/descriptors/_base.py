@@ -8,32 +8,18 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
-from sklearn.utils import InputTags, Tags
+from sklearn.utils import InputTags, Tags, get_tags
 
-from skqspr._base import Estimator
 from skqspr._checks import check_choice
 from skqspr._errors import RowError
-from skqspr._rows import ROWS_AT_ONCE, as_rows, each_chunk
+from skqspr._probes import PROBES, Probed
+from skqspr._rows import ROWS_AT_ONCE, as_column, each_chunk
 from skqspr._types import Array, Floats
 
 Batch = tuple[Floats, dict[int, str]]
 
 
-def as_column(X: Any) -> list[Any]:
-    """Return the cells of a list, array, Series or one-column table as a list."""
-    X = as_rows(X)
-    if isinstance(X, list) and not (X and isinstance(X[0], list | tuple)):
-        return X
-    table = np.asarray(X, dtype=object)
-    if table.ndim not in (1, 2) or table.shape[1:] not in ((), (1,)):
-        raise ValueError(
-            f"Expected one column of structures, got shape {table.shape}. Select the "
-            "column, or use a ColumnTransformer."
-        )
-    return table.ravel().tolist()
-
-
-class Descriptor(TransformerMixin, Estimator, ABC):
+class Descriptor(TransformerMixin, Probed, ABC):
     """Base class of the transformers that describe each row on its own.
 
     A subclass stores `n_jobs` and `on_error`, and writes `_names` and `_describe`.
@@ -64,10 +50,25 @@ class Descriptor(TransformerMixin, Estimator, ABC):
     def _rows(self, X: Any) -> list[Any]:
         return as_column(X)
 
+    @property
+    def _learns_nothing(self) -> bool:
+        is_ours = type(self).fit.__module__.startswith("skqspr.")
+        return is_ours and not get_tags(self).requires_fit
+
+    def _answer_probes(self) -> Floats | None:
+        if self.structure_kind not in PROBES:
+            return None
+        values, reasons = self._describe(PROBES[self.structure_kind])
+        return np.delete(values, list(reasons), axis=0)
+
+    def _libraries(self) -> list[str]:
+        return ["rdkit", "numpy"] if self.structure_kind == "smiles" else ["numpy"]
+
     def fit(self, X: Any, y: object = None) -> Self:
         """Check the parameters and the shape of `X`; nothing is learned."""
         self.get_feature_names_out()
         self._rows(X)
+        self._forget_probes()
         return self
 
     def transform(self, X: Any) -> Floats:

@@ -5,13 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skqspr._base import Estimator
 from skqspr._errors import RowError, quote
+from skqspr._rows import as_numbers
+from skqspr._types import Floats
 
 
 class MeasuredColumns(OneToOneFeatureMixin, TransformerMixin, Estimator):
@@ -32,33 +33,35 @@ class MeasuredColumns(OneToOneFeatureMixin, TransformerMixin, Estimator):
       row 1 (label 1): Column 'd' has no value (NaN).
     """
 
+    _learns_nothing = True
+
     def fit(self, X: Any, y: object = None) -> Self:
         """Check `X` and note its columns."""
         self._numbers(X, reset=True)
         return self
 
-    def transform(self, X: Any) -> NDArray[np.float64]:
+    def transform(self, X: Any) -> Floats:
         """Return `X` as float64."""
         check_is_fitted(self)
         return self._numbers(X, reset=False)
 
-    def _numbers(self, X: Any, *, reset: bool) -> NDArray[np.float64]:
+    def _numbers(self, X: Any, *, reset: bool) -> Floats:
         if isinstance(X, pd.Series):
             X = X.to_frame()
         if not isinstance(X, pd.DataFrame):
             X = check_array(X, dtype=None, ensure_all_finite=False)
         validate_data(self, X, reset=reset, skip_check_array=True)
         table = pd.DataFrame(X)
-        values = np.empty(table.shape)
+        RowError.check(self._refusals(table), X)
+        return as_numbers(table)
+
+    def _refusals(self, table: pd.DataFrame) -> dict[int, str]:
         reasons: dict[int, str] = {}
-        for place, (name, cells) in enumerate(table.items()):
-            numbers = pd.to_numeric(cells, errors="coerce")
-            values[:, place] = numbers.to_numpy(np.float64, na_value=np.nan)
-            for row in np.flatnonzero(~np.isfinite(values[:, place])).tolist():
-                reason = f"Column {quote(name)} {_problem(cells.iloc[row])}."
-                reasons[row] = f"{reasons[row]} {reason}" if row in reasons else reason
-        RowError.check(reasons, X)
-        return values
+        for row, place in np.argwhere(~np.isfinite(as_numbers(table))).tolist():
+            name, cell = table.columns[place], table.iloc[row, place]
+            reason = f"Column {quote(name)} {_problem(cell)}."
+            reasons[row] = f"{reasons[row]} {reason}" if row in reasons else reason
+        return reasons
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

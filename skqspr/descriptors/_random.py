@@ -8,12 +8,15 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from ._base import Batch, Descriptor, as_column
+from skqspr import chem
+from skqspr._rows import as_column
+from skqspr._types import Floats
+
+from ._base import Batch, Descriptor
 
 
 class RandomVariables(Descriptor):
@@ -80,7 +83,7 @@ class RandomVariables(Descriptor):
                 return table.tolist()
         return [[cell] for cell in as_column(X)]
 
-    def transform(self, X: Any) -> NDArray[np.float64]:
+    def transform(self, X: Any) -> Floats:
         """Return the random values of each row of `X`."""
         check_is_fitted(self)
         return super().transform(X)
@@ -108,8 +111,4 @@ def _plain(cell: Any) -> object:
         return float("nan")
     if isinstance(cell, Mapping):
         return sorted((str(key), _plain(value)) for key, value in cell.items())
-    if type(cell).__module__.startswith("rdkit."):
-        from rdkit import Chem
-
-        return Chem.MolToSmiles(cell)
-    return str(cell)
+    return chem.as_text(cell)

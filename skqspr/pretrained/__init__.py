@@ -1,4 +1,4 @@
-"""The four shipped models."""
+"""The shipped models."""
 
 import lazy_loader
 

@@ -1,27 +1,51 @@
-"""The four shipped models."""
+"""A shipped model: an assessor, its endpoint, and checks that the property applies."""
 
+from collections.abc import Iterable
+from copy import copy
+from functools import cache
 from importlib.resources import files
-from typing import Any, NoReturn
+from pathlib import Path
+from typing import Any, NoReturn, Protocol, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
+from sklearn.base import RegressorMixin
+from sklearn.utils import Tags
 
-from skqspr._checks import check_choice
-from skqspr.datasets import INORGANIC_ENDPOINTS
-from skqspr.validation import AssessedRegressor, Seen
+from skqspr import chem
+from skqspr._arrays import load_arrays, save_arrays
+from skqspr._base import Estimator
+from skqspr._files import atomic_path
+from skqspr._inputs import Inputs
+from skqspr._probes import PROBES
+from skqspr._rows import Answers
+from skqspr._types import Floats
+from skqspr.validation import AssessedRegressor
+from skqspr.validation._answering import Answering
+from skqspr.validation._coverage import join_reasons
 
-from ._storage import from_arrays
-
-# Nothing is colder than absolute zero, or more concentrated than 100 mol/L.
-_POSSIBLE = {"°C": (-273.15, np.inf), "log10 mol/L": (-np.inf, 2.0)}
-_CONDITIONS = {
-    "boiling_point": "only if it boils",
-    "pyrolysis_point": "only if it decomposes",
-}
+from ._endpoints import Endpoint, find_endpoint
 
 
-class PretrainedModel(AssessedRegressor):
+class Conversion(Protocol):
+    """From the quantity that was learned to the one that is reported."""
+
+    def convert(self, values: Floats, structures: chem.Structures) -> Floats:
+        """Convert each row's value. A larger one must stay larger."""
+
+
+class Check(Protocol):
+    """A test of whether a property exists, or is within the model's competence."""
+
+    def judge(self, structures: chem.Structures, described: Any) -> Answers:
+        """Return each row's `reason` against it, or "", given the first step's output.
+
+        `applies`, if given, is False where a table should show no number at all. Any
+        other column goes into tables, after the endpoint's name.
+        """
+
+
+class PretrainedModel(Answering, RegressorMixin, Estimator):
     """A shipped model, as `load_pretrained` returns it.
 
     Attributes
@@ -30,68 +54,172 @@ class PretrainedModel(AssessedRegressor):
     condition : str
         When the value holds, such as "only if it boils"; empty if it always does.
         `assess` puts both in its table's `attrs`.
+    assessor_ : AssessedRegressor
+        The fitted pipeline, with its calibration and domain.
     """
 
     level = 0.9
+    assessor_: AssessedRegressor
+    conversion_: Conversion | None
+    checks_: list[Check]
 
-    def __init__(self, endpoint: str, *, n_jobs: int | None = None) -> None:
+    def __init__(
+        self, endpoint: str, kind: str | None = None, *, n_jobs: int | None = None
+    ) -> None:
         self.endpoint = endpoint
+        self.kind = kind
         self.n_jobs = n_jobs
 
+    @classmethod
+    def of(
+        cls,
+        endpoint: Endpoint,
+        assessor: AssessedRegressor,
+        checks: Iterable[Check] = (),
+        conversion: Conversion | None = None,
+    ) -> Self:
+        """Wrap a fitted assessor of a pipeline, less all that it knows row by row."""
+        self = cls(endpoint.name, endpoint.kind)
+        self.checks_, self.conversion_ = list(checks), conversion
+        self.assessor_ = assessor.set_params(estimator=assessor.estimator_, cv=5)
+        for part, names in (
+            (assessor, ["out_of_fold_", "error_sizes_", "groups_", "folds_"]),
+            (assessor.domain_, ["held_out_distances_"]),
+            (assessor.calibration_, ["sizes_"]),
+        ):
+            for name in names:
+                part.__dict__.pop(name, None)
+        return self
+
     @property
-    def estimator(self) -> Any:
-        return vars(self).get("estimator_")
+    def record(self) -> Endpoint:
+        return find_endpoint(self.endpoint, self.kind)
+
+    @property
+    def estimator_(self) -> Any:
+        return self.assessor_.estimator_
 
     @property
     def unit(self) -> str:
-        return INORGANIC_ENDPOINTS[self.endpoint]
+        return self.record.unit.symbol
 
     @property
     def condition(self) -> str:
-        return _CONDITIONS.get(self.endpoint, "")
+        return self.record.condition
 
-    def fit(self, *args: Any, **kwargs: Any) -> NoReturn:
+    def fit(self, X: Any = None, y: Any = None, **more: Any) -> NoReturn:
         """Refuse: cross-validating a shipped model would score its training rows."""
         raise TypeError(
             "A pretrained model cannot be refitted. To train on your own rows, use "
-            "AssessedRegressor(make_formula_model())."
+            "AssessedRegressor(make_formula_model()) or make_smiles_model()."
         )
 
-    def __sklearn_clone__(self) -> "PretrainedModel":
-        return load_pretrained(self.endpoint, n_jobs=self.n_jobs)
+    def set_params(self, **params: Any) -> Self:
+        """Set `n_jobs`, or load the model of another `endpoint` or `kind`."""
+        wanted = self.get_params() | params
+        if (wanted["endpoint"], wanted["kind"]) != (self.endpoint, self.kind):
+            self.__dict__.update(
+                vars(load_pretrained(wanted["endpoint"], wanted["kind"]))
+            )
+        return super().set_params(**wanted)
 
-    def _possible(self, table: pd.DataFrame) -> pd.DataFrame:
-        for name in {"prediction", "lower", "upper"}.intersection(table):
-            table[name] = table[name].to_numpy().clip(*_POSSIBLE[self.unit])
-        return table
+    def __sklearn_clone__(self) -> Self:
+        return copy(self)
 
-    def _predict(self, X: Any) -> pd.DataFrame:
-        return self._possible(super()._predict(X))
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__.update(vars(self))
+        return twin
 
-    def _judge(self, seen: Seen, counts: csr_array | None) -> pd.DataFrame:
-        return self._possible(super()._judge(seen, counts))
+    def read(self, X: Any) -> Inputs:
+        """Sort the columns of a few rows, as `judge` takes them."""
+        return self.assessor_.read(X)
+
+    def _finish(self, answers: Answers, inputs: Inputs) -> Answers:
+        for name in answers.keys() & self.record.columns.keys():
+            if self.conversion_ is not None and len(inputs):
+                answers[name] = self.conversion_.convert(answers[name], inputs.X)
+            answers[name] = answers[name].clip(*self.record.bounds)
+        return answers
+
+    def _values(self, inputs: Inputs) -> Answers:
+        return self._finish(self.assessor_._values(inputs), inputs)
+
+    def judge(self, inputs: Inputs, described: Any = None) -> Answers:
+        """Return the columns of `assess` and of the checks, for readable rows."""
+        if not len(inputs):  # Only an answer shows which columns the checks add.
+            answers = self.judge(self.read(PROBES[self.record.kind]))
+            return {name: values[:0] for name, values in answers.items()}
+        if described is None:
+            described = self.estimator_[0].transform(inputs.X)
+        answers = self._finish(self.assessor_.judge(inputs, described), inputs)
+        reasons, applies = answers["reason"], np.ones(len(inputs), bool)
+        for check in self.checks_[::-1]:  # The first check speaks first.
+            found = dict(check.judge(inputs.X, described))
+            reasons = join_reasons(found.pop("reason"), reasons)
+            applies &= found.pop("applies", True)
+            answers |= found
+        return answers | {
+            "in_domain": reasons == "",
+            "reason": reasons,
+            "applies": applies,
+        }
 
     def assess(self, X: Any) -> pd.DataFrame:
+        """As `AssessedRegressor.assess`, with the unit and condition in `attrs`."""
         table = super().assess(X)
         table.attrs = {"unit": self.unit, "condition": self.condition}
         return table
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array, tags.input_tags.string = False, True
+        return tags
 
-def load_pretrained(endpoint: str, *, n_jobs: int | None = None) -> PretrainedModel:
-    """Load a fitted model of inorganic compounds. It needs no download and no torch.
+    def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
+        own = {name: state.pop(name) for name in ("endpoint", "n_jobs")}
+        assessor = AssessedRegressor(state["estimator_"])
+        assessor.__dict__.update(assessor._migrate(vars(assessor) | state, version))
+        parts: dict[str, Any] = {
+            "assessor_": assessor,
+            "checks_": [],
+            "conversion_": None,
+        }
+        return own | {"kind": None} | parts
+
+
+@cache
+def shipped(kind: str) -> dict[str, PretrainedModel]:
+    """Return the models of one kind by endpoint. They share parts: change none."""
+    with (files("skqspr.pretrained") / f"{kind}.npz").open("rb") as file:
+        return {model.endpoint: model for model in load_arrays(file)}
+
+
+def ship(models: list[PretrainedModel]) -> None:
+    """Replace the package's file of one kind with these models."""
+    with atomic_path(Path(__file__).with_name(f"{models[0].kind}.npz")) as path:
+        save_arrays(models, path)
+
+
+def load_pretrained(
+    endpoint: str, kind: str | None = None, *, n_jobs: int | None = None
+) -> PretrainedModel:
+    """Load a fitted model. It needs no download and no torch.
 
     Parameters
     ----------
-    endpoint : {"boiling_point", "melting_point", "solubility", "pyrolysis_point"}
-        Temperatures are in °C and solubility in log10 mol/L. A boiling point holds
-        only if the compound boils, and a pyrolysis point only if it decomposes.
+    endpoint : str
+        A name in `skqspr.pretrained.ENDPOINTS`, such as "melting_point". The model's
+        `unit` and `condition` say what its values mean.
+    kind : {"formula", "smiles"}, default=None
+        What the model reads. Where there are both, the default is formulas.
     n_jobs : int, default=None
         How many processes may share a long table.
 
     Returns
     -------
     PretrainedModel
-        With `predict`, `predict_interval` (90%) and `assess`, which take formulas.
+        With `predict`, `predict_interval` (90%) and `assess`.
 
     Examples
     --------
@@ -102,9 +230,6 @@ def load_pretrained(endpoint: str, *, n_jobs: int | None = None) -> PretrainedMo
     >>> model.assess(["KBr", "C8H10N4O2"])["in_domain"].tolist()
     [True, False]
     """
-    check_choice(endpoint, "endpoint", INORGANIC_ENDPOINTS)
-    model = PretrainedModel(endpoint, n_jobs=n_jobs)
-    path = files("skqspr.pretrained") / f"{endpoint}.npz"
-    with path.open("rb") as file, np.load(file) as arrays:
-        model.__dict__.update(from_arrays(arrays))
+    model = copy(shipped(find_endpoint(endpoint, kind).kind)[endpoint])
+    model.kind, model.n_jobs = kind, n_jobs
     return model

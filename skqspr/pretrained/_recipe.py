@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline
 
 from skqspr import chem
 from skqspr._base import Estimator
-from skqspr.descriptors import CompositionTransformer, as_column
+from skqspr.descriptors import CompositionTransformer
 from skqspr.neural_network import FCBNRegressor
 from skqspr.pipelines import make_formula_model
 from skqspr.validation import ApplicabilityDomain, AssessedRegressor
@@ -105,7 +105,7 @@ class Distilled(RegressorMixin, Estimator):
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
         teacher = clone(self.estimator).fit(X, y)
-        real = list(chem.as_mappings(chem.count_atoms(as_column(X))[0]))
+        real = list(chem.as_mappings(chem.Formulas(X).counts))
         drawn = invent_compounds(real, self.n_invented, self.random_state)
         draws = Counter(tuple(sorted(counts.items())) for counts in drawn)
         invented = [dict(items) for items in draws]

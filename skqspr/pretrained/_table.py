@@ -1,66 +1,57 @@
-"""All four properties of each formula, in one table."""
+"""Every shipped property of each structure, in one table."""
 
-from functools import cache
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from skqspr import chem
-from skqspr.datasets import INORGANIC_ENDPOINTS
-from skqspr.validation import answer_rows, element_counts, look_inside, with_reasons
+from skqspr._inputs import KINDS, Inputs, read_structures
+from skqspr._rows import Answers, answer_rows, as_rows
 
-from ._model import load_pretrained
+from ._endpoints import endpoints_of
+from ._model import shipped
 
-_shared = cache(load_pretrained)
-_SUFFIXES = {"°C": "C", "log10 mol/L": "log_mol_per_L"}
-
-
-def value_columns(endpoint: str) -> list[str]:
-    """Return the names of an endpoint's value, lower end and upper end."""
-    unit = _SUFFIXES[INORGANIC_ENDPOINTS[endpoint]]
-    return [f"{endpoint}{part}_{unit}" for part in ("", "_lower", "_upper")]
+_WARNING = "boiling point below melting point: it may sublime, or one is wrong"
 
 
-def _properties(formulas: Any) -> pd.DataFrame:
-    pipeline = _shared("melting_point").estimator_
-    features = pipeline[0].transform(formulas)
-    counts = element_counts(pipeline, formulas)
-    assert counts is not None
-    table: dict[str, Any] = {}
-    for endpoint in INORGANIC_ENDPOINTS:
-        model = _shared(endpoint)
-        judged = model._judge(look_inside(model.estimator_[-1], features), counts)
-        *values, in_domain, reason = (column for _, column in judged.items())
-        table |= dict(zip(value_columns(endpoint), values, strict=True))
-        if endpoint == "solubility":
-            grams = counts @ chem.element_properties()["mass"].to_numpy()
-            table["solubility_mg_per_L"] = 1000 * grams * 10 ** values[0]
-        table |= {f"{endpoint}_in_domain": in_domain, f"{endpoint}_reason": reason}
-        if model.condition:
-            table[f"{endpoint}_holds"] = model.condition
-    table["warning"] = np.array(
-        [
-            "",
-            "boiling point below melting point: it may sublime, or one is wrong",
-        ],
-        dtype=object,
-    )[np.less(table["boiling_point_C"], table["melting_point_C"]).astype(int)]
-    return pd.DataFrame(table)
+def _properties(inputs: Inputs) -> Answers:
+    structures, table = inputs.X, {}
+    described: dict[int, Any] = {}
+    for endpoint in endpoints_of(structures.kind):
+        model, name = shipped(endpoint.kind)[endpoint.name], endpoint.name
+        if id(first := model.estimator_[0]) not in described:
+            described[id(first)] = first.transform(structures)
+        answers = model.judge(inputs, described[id(first)])
+        applies = answers.pop("applies")
+        for key, column in endpoint.columns.items():
+            table[column] = np.where(applies, answers.pop(key), np.nan)
+        if name == "solubility":
+            molar = 10 ** table[endpoint.columns["prediction"]]
+            table["solubility_mg_per_L"] = (
+                1000 * molar * chem.molar_masses(structures.counts)
+            )
+        table |= {f"{name}_{key}": values for key, values in answers.items()}
+        if endpoint.condition:
+            table[f"{name}_holds"] = np.full(len(inputs), endpoint.condition, object)
+    sublimes = table["boiling_point_C"] < table["melting_point_C"]
+    return table | {"warning": np.array(["", _WARNING], object)[sublimes.astype(int)]}
 
 
-@cache
-def _unreadable_row() -> dict[str, Any]:
-    blanks = {"f": np.nan, "b": False, "O": ""}
-    return {name: blanks[t.kind] for name, t in _properties(["NaCl"]).dtypes.items()}
+def answer_properties(kind: str, cells: Any) -> Answers:
+    """Return the columns of `predict_properties` for a few rows."""
+    structures = read_structures(cells, kind)
+    return Inputs(structures, {None: structures}).answer(_properties)
 
 
-def predict_properties(formulas: Any, *, n_jobs: int | None = None) -> pd.DataFrame:
-    """Predict the four shipped endpoints, describing each formula only once.
+def predict_properties(X: Any, *, n_jobs: int | None = None) -> pd.DataFrame:
+    """Predict every shipped endpoint, describing each structure only once.
 
-    Each has its value, 90% interval, `in_domain` and `reason`, with the unit in the
-    column's name. Solubility is also given in mg/L of the formula as written. An
-    unreadable row keeps its place, with no values and its reason under `error`.
+    `X` is a column of formulas, or a DataFrame with a column `formula` or `smiles`.
+    Each endpoint has its value, 90% interval, `in_domain` and `reason`, with the unit
+    in the column's name. Solubility is also given in mg/L. An unreadable row keeps its
+    place, with no values and its reason under `error`.
 
     Examples
     --------
@@ -68,5 +59,13 @@ def predict_properties(formulas: Any, *, n_jobs: int | None = None) -> pd.DataFr
     >>> table["melting_point_C"].notna().tolist()
     [True, False]
     """
-    table, failed = answer_rows(_properties, formulas, _unreadable_row(), n_jobs)
-    return with_reasons(table, "error", failed)
+    X, kind = as_rows(X), "formula"
+    names = X.columns if isinstance(X, pd.DataFrame) else [getattr(X, "name", None)]
+    found = [name for name in names if str(name).strip().lower() in KINDS]
+    if len(found) > 1:
+        raise ValueError(f"X has the columns {found}; pass one column of structures.")
+    if found:
+        X, kind = pd.DataFrame(X)[found[0]], str(found[0]).strip().lower()
+    if not endpoints_of(kind):
+        raise ValueError(f"No shipped model reads {kind}.")
+    return answer_rows(partial(answer_properties, kind), X, n_jobs)

@@ -2,59 +2,52 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.pipeline import Pipeline
 
+from skqspr._scaling import fill_gaps
+from skqspr._walk import anatomy
 from skqspr.linear_model import BestSubsetRegressor
-from skqspr.validation import learns_nothing
 
 
-class Learner(NamedTuple):
-    """The steps of a model that learn, with their input and its column names."""
+class Equation(NamedTuple):
+    """A best-subset equation: its text, each term with its error, and its search."""
 
-    model: Any
-    X: Any
-    names: Any
-
-
-def learner_of(model: Any, X: Any) -> Learner:
-    """Run a first step that learns nothing, so that refits need not repeat it."""
-    if isinstance(model, Pipeline) and len(model) > 1 and learns_nothing(model[0]):
-        return Learner(
-            model[1:], model[0].transform(X), model[0].get_feature_names_out()
-        )
-    return Learner(model, X, X.columns if isinstance(X, pd.DataFrame) else None)
+    text: str
+    terms: list[tuple[str, float, float]]
+    step: BestSubsetRegressor
 
 
-def last_step(learner: Learner) -> tuple[Any, pd.DataFrame | None]:
-    """Return the final regressor and its named input, if that is a table of numbers."""
-    model, X, names = learner
-    while isinstance(model := getattr(model, "best_estimator_", model), Pipeline):
-        if len(model) > 1:
-            X = model[:-1].transform(X)
-            try:
-                names = model[:-1].get_feature_names_out(names)
-            except (AttributeError, ValueError):  # Not every step names its columns.
-                names = None
-        model = model[-1]
+def last_input(model: Any, names: Any, learner: Any, X: Any) -> pd.DataFrame | None:
+    """Return the named input of the last step, if that is a table of numbers.
+
+    `names` are the model's own input columns, and `X` is the input of `learner`, the
+    part of the model that learns.
+    """
+    X = anatomy(learner).features(X)
+    found = None
+    with suppress(AttributeError, ValueError):  # Not every step names its columns.
+        for step in anatomy(model).steps:
+            names = step.get_feature_names_out(names)
+        found = names
     try:
         values = np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=np.float64)
-        table = pd.DataFrame(values, columns=names)
+        # Some regressors take gaps; for distances, a gap sits at its column's centre.
+        table = pd.DataFrame(fill_gaps(values), columns=found)
     except (TypeError, ValueError):
-        return model, None
-    table = table.add_prefix("x") if names is None else table.rename(columns=str)
-    # Some regressors take gaps; for distances, a gap sits at its column's centre.
-    table = table.where(np.isfinite(values))
-    return model, table.apply(lambda column: column.fillna(column.mean())).fillna(0)
+        return None
+    return table.add_prefix("x") if found is None else table.rename(columns=str)
 
 
-def equation_of(step: Any, names: list[str], target: str) -> dict[str, Any] | None:
-    """Return the text, statistics and terms of a step that is an equation."""
+def equation_of(model: Any, names: list[str], target: str) -> Equation | None:
+    """Return the equation of a model that ends in one."""
+    layout = anatomy(model)
+    step = layout.learner
     if not isinstance(step, BestSubsetRegressor):
         return None
     right_side = step.equation("y").removeprefix("y")
@@ -64,7 +57,8 @@ def equation_of(step: Any, names: list[str], target: str) -> dict[str, Any] | No
         (names[column], step.coef_[column], step.coef_errors_[column])
         for column in np.flatnonzero(step.support_)
     ]
-    return {"text": target + right_side, "terms": terms, "step": step}
+    left_side = f"transformed {target}" if layout.scales else target
+    return Equation(left_side + right_side, terms, step)
 
 
 def settings(model: Any, depth: int = 0) -> Iterator[tuple[int, str, str]]:

@@ -9,13 +9,14 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm, to_rgb
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import LogLocator, NullLocator
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.decomposition import PCA
 from sklearn.utils import check_array
 
 from skqspr import chem
+from skqspr._types import Floats
 from skqspr.descriptors import ElementCountTransformer
-from skqspr.validation import as_pair
+from skqspr.validation._metrics import as_pair
 
 from ._axes import dots, finish, get_axes, with_unit
 
@@ -47,11 +48,7 @@ def plot_mass(
     >>> ax.get_ylabel()
     'Melting point (°C)'
     """
-    counts = _counts(formulas)
-    present = np.flatnonzero(counts.any(axis=0))
-    masses = counts[:, present] @ [
-        chem.molar_mass({chem.SYMBOLS[z]: 1}) for z in present
-    ]
+    masses = chem.molar_masses(_counts(formulas))
     ax = get_axes(ax)
     ax.scatter(*as_pair(masses, y), label=label, **dots(len(masses)))
     return finish(ax, "Molar mass (g/mol)", with_unit(target, unit))
@@ -146,13 +143,13 @@ def plot_layer_pca(
     return finish(ax, f"PC1, {shares[0]:.0%}", f"PC2, {shares[1]:.0%}")
 
 
-def _counts(formulas: Any) -> NDArray[np.float64]:
+def _counts(formulas: Any) -> Floats:
     return np.asarray(ElementCountTransformer().transform(formulas))
 
 
 def _place(z: int) -> tuple[int, float]:
     """Return the column and row of an element, with the f block set below."""
-    ends = (0, 2, 10, 18, 36, 54, 86, 118)
+    ends = (0, *chem.PERIOD_ENDS)
     row = sum(z > end for end in ends[1:])
     from_left, from_right = z - ends[row] - 1, ends[row + 1] - z
     if from_left < 2 and z != 2:

@@ -11,7 +11,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from skqspr.validation import as_pair
+from skqspr.validation._metrics import as_pair
 
 from ._axes import GUIDE, dots, finish, get_axes, with_unit
 

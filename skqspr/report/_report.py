@@ -1,39 +1,21 @@
 """A model's validation report, as one HTML file."""
 
 import os
-import platform
-from importlib import metadata
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.model_selection import cross_val_predict
-from sklearn.utils import check_consistent_length, check_scalar
+from sklearn.frozen import FrozenEstimator
+from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from skqspr import validation
 from skqspr._files import atomic_path
+from skqspr._walk import parts
+from skqspr.pretrained import PretrainedModel
 
-from . import _sections as sections
-from ._anatomy import Learner, equation_of, last_step, learner_of, settings
+from ._facts import gather_facts
 from ._page import render
-from ._sections import HeldOut
-
-_PACKAGES = (
-    "skqspr",
-    "scikit-learn",
-    "numpy",
-    "scipy",
-    "rdkit",
-    "numba",
-    "torch",
-    "skorch",
-)
-_SCRAMBLING_SECONDS = 20
-# From this many rows, one fold is enough to tell a model from chance.
-_ROWS_FOR_ONE_FOLD = 250
 
 
 def write_report(
@@ -43,6 +25,7 @@ def write_report(
     path: str | os.PathLike[str],
     *,
     groups: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
     cv: Any = 5,
     target: str | None = None,
     unit: str = "",
@@ -66,10 +49,13 @@ def write_report(
         The file appears whole or not at all; a bad place fails before the work.
     groups : array-like, optional
         Rows with one label stay in one fold. By default, copies of a compound.
+    sample_weight : array-like, optional
+        The weights with which it was fitted.
     cv : int or splitter, default=5
     target : str, optional
         The name of the property; by default that of `y`.
     unit : str, default=""
+        By default that of an `AssessedRegressor`.
     description : str, default=""
         Where the data come from and how they were measured, as plain text.
     out_of_fold : array-like, optional
@@ -104,104 +90,31 @@ def write_report(
     True
     """
     check_is_fitted(model)
-    check_consistent_length(X, y, groups)
+    if any(
+        isinstance(part, PretrainedModel | FrozenEstimator) for part in parts(model)
+    ):
+        raise TypeError(
+            "The report refits a model in folds, and a pretrained or frozen one cannot "
+            "be refitted. Score it on rows that it has not seen, with "
+            "validation.regression_scores(y, model.predict(X))."
+        )
     if n_scrambles is not None:
         check_scalar(n_scrambles, "n_scrambles", Integral, min_val=0)
-    names = {"target": str(target or getattr(y, "name", None) or "y"), "unit": unit}
-    is_assessed = isinstance(model, validation.AssessedRegressor)
-    estimator = model.estimator_ if is_assessed else model
-
     with atomic_path(path) as temporary:
-        learner = learner_of(estimator, X)
-        fitted = HeldOut(*validation.as_pair(y, learner.model.predict(learner.X)))
-        true = fitted.true
-        external = None
-        if test is not None:
-            external = HeldOut(*validation.as_pair(test[1], model.predict(test[0])))
-        structures = validation.structure_column(estimator, X)
-        if groups is None:
-            groups = validation.default_groups(estimator, X)
-        splits = validation.out_of_fold_splits(cv, groups, random_state, true)
-        facts: dict[str, Any] = {
-            "was_given": out_of_fold is not None,
-            "scrambling": None,
-        }
-        if out_of_fold is None:
-            out_of_fold = cross_val_predict(
-                learner.model, learner.X, true, cv=splits, n_jobs=n_jobs
-            )
-        folds = HeldOut(*validation.as_pair(true, out_of_fold))
-        scrambled = splits[:1] if _one_fold_is_enough(splits, len(true)) else splits
-        if n_scrambles != 0:
-            facts["scrambling"] = validation.y_scrambling(
-                learner.model,
-                learner.X,
-                true,
-                cv=scrambled,
-                n_rounds=n_scrambles or 99,
-                max_seconds=None if n_scrambles else _SCRAMBLING_SECONDS,
-                out_of_fold=folds.predicted,
-                random_state=random_state,
-                n_jobs=n_jobs,
-            )
-        facts |= names | {
-            "description": description,
-            "y": true,
-            "n_groups": len(np.unique(groups)),
-            "n_folds": len(splits),
-            "n_folds_scrambled": len(scrambled),
-            "cv": cv if isinstance(cv, Integral) else type(cv).__name__,
-            "random_state": random_state,
-            "level": model.level if is_assessed else None,
-            "kind": structures and structures[0],
-            "coverage": structures and sections.coverage(structures, true, names),
-            "folds": sections.scores(folds),
-            "fit": sections.scores(fitted),
-            "mean": sections.scores(HeldOut(true, _fold_means(true, splits))),
-            "test": external and sections.scores(external),
-            "n_test": external and len(external.true),
-            "accuracy": sections.accuracy(folds, external, unit),
-            "worst": sections.worst_rows(X, structures and structures[1], folds),
-            "settings": list(settings(model)),
-            "versions": _versions(),
-        }
-        facts |= _last_step_facts(learner, folds, names)
-        temporary.write_text(render(facts), encoding="utf-8", errors="replace")
+        facts = gather_facts(
+            model,
+            X,
+            y,
+            target=str(target or getattr(y, "name", None) or "y"),
+            groups=groups,
+            sample_weight=sample_weight,
+            cv=cv,
+            out_of_fold=out_of_fold,
+            test=test,
+            n_scrambles=n_scrambles,
+            random_state=random_state,
+            n_jobs=n_jobs,
+        )
+        page = render(facts, unit or getattr(model, "unit", ""), description)
+        temporary.write_text(page, encoding="utf-8", errors="replace")
     return Path(path)
-
-
-def _one_fold_is_enough(splits: list[Any], n_rows: int) -> bool:
-    return n_rows >= _ROWS_FOR_ONE_FOLD and len(splits[0][1]) >= 20
-
-
-def _fold_means(y: sections.Floats, splits: list[Any]) -> sections.Floats:
-    means = np.empty_like(y)
-    for train, held_out in splits:
-        means[held_out] = y[train].mean()
-    return means
-
-
-def _last_step_facts(
-    learner: Learner, folds: HeldOut, names: dict[str, str]
-) -> dict[str, Any]:
-    step, table = last_step(learner)
-    if table is None:
-        return {"equation": None, "domain": None, "associations": []}
-    equation = equation_of(step, list(table), names["target"])
-    chosen = np.asarray(getattr(step, "support_", []))
-    if chosen.dtype == bool and chosen.any():  # An SVR's support_ lists rows.
-        table = table.loc[:, chosen]
-    return {
-        "equation": equation,
-        "domain": sections.domain(table, folds, names),
-        "associations": sections.associations(table, folds.true),
-    }
-
-
-def _versions() -> dict[str, str]:
-    installed = {
-        name: package.version
-        for name in _PACKAGES
-        for package in metadata.distributions(name=name)
-    }
-    return {"Python": platform.python_version()} | installed

@@ -1,7 +1,5 @@
 from ._assessed import AssessedRegressor as AssessedRegressor
-from ._chunks import answer_rows as answer_rows
-from ._chunks import take_rows as take_rows
-from ._chunks import with_reasons as with_reasons
+from ._calibration import Calibration as Calibration
 from ._domain import ApplicabilityDomain as ApplicabilityDomain
 from ._external import concordance_correlation as concordance_correlation
 from ._external import golbraikh_tropsha as golbraikh_tropsha
@@ -9,17 +7,8 @@ from ._external import q2_f1 as q2_f1
 from ._external import q2_f2 as q2_f2
 from ._external import q2_f3 as q2_f3
 from ._groups import compound_groups as compound_groups
-from ._groups import default_groups as default_groups
 from ._groups import out_of_fold_splits as out_of_fold_splits
-from ._inputs import Seen as Seen
-from ._inputs import element_counts as element_counts
-from ._inputs import input_columns as input_columns
-from ._inputs import learns_nothing as learns_nothing
-from ._inputs import look_inside as look_inside
-from ._inputs import structure_column as structure_column
-from ._inputs import structure_kind as structure_kind
 from ._leverage import leverage as leverage
-from ._metrics import as_pair as as_pair
 from ._metrics import mae_over_range as mae_over_range
 from ._metrics import mean_absolute_error as mean_absolute_error
 from ._metrics import r2_score as r2_score

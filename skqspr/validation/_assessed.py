@@ -1,43 +1,40 @@
 """Predictions with an interval and a verdict on how far to trust them."""
 
-import math
-from numbers import Real
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
-from sklearn.base import MetaEstimatorMixin, RegressorMixin, clone
-from sklearn.pipeline import Pipeline
-from sklearn.utils import Tags, check_array, check_scalar, column_or_1d, get_tags
+from sklearn.base import MetaEstimatorMixin, RegressorMixin, clone, is_classifier
+from sklearn.utils import Tags, check_array, column_or_1d, get_tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
-from skqspr._base import Estimator
 from skqspr._errors import RowError
-from skqspr._parallel import progress, run_tasks
+from skqspr._inputs import Inputs
+from skqspr._probes import Probed
+from skqspr._rows import Answers, as_rows
+from skqspr._targets import WildValueWarning
+from skqspr._types import Array, Floats
+from skqspr._walk import anatomy, parts, rescale
 
-from ._chunks import Answer, answer_rows, as_rows, take_rows, with_reasons
+from ._answering import Answering, predictions
+from ._calibration import Calibration, as_arrays, check_enough
+from ._coverage import Ranges, add_findings
 from ._domain import ApplicabilityDomain
-from ._groups import default_groups, out_of_fold_splits
-from ._inputs import Array, Seen, element_counts, learns_nothing, look_inside
+from ._folds import Study
+from ._groups import Splits, out_of_fold_splits
+from ._seen import Seen, interval, look_inside
 
-# The error model is noisy, so its estimate is drawn towards the typical error.
-_SHRINKAGE = 0.15
+# Beyond the distance limit an interval grows with the distance, up to this factor.
 _MOST_WIDENING = 3
-UNREADABLE = {
-    **dict.fromkeys(["prediction", "lower", "upper"], np.nan),
-    "in_domain": False,
-    "reason": "",
-}
+# The error model sees the features cut off at this many deviations.
+_MOST_DEVIATIONS = 5
+# An expected error is unusual only above this many times the median one.
+_LEAST_UNUSUAL = 2
 
 
-def _held_out(model: Any, X: Any, y: Array, train: Array, test: Array) -> Array:
-    model = clone(model).fit(take_rows(X, train), y[train])
-    return np.column_stack(look_inside(model, take_rows(X, test))[1:])
-
-
-class AssessedRegressor(RegressorMixin, MetaEstimatorMixin, Estimator):
+class AssessedRegressor(Answering, RegressorMixin, MetaEstimatorMixin, Probed):
     """Add conformal intervals and an applicability domain to a model.
 
     The model is cross-validated, and a second one learns how large its out-of-fold
@@ -47,13 +44,19 @@ class AssessedRegressor(RegressorMixin, MetaEstimatorMixin, Estimator):
     Parameters
     ----------
     estimator : regressor or Pipeline
-        The domain is judged on what its last step sees, and on elements if it starts
-        with one of this package's descriptors.
+        The domain is judged on what its last step sees, on every column of structures
+        that a descriptor reads, and on the ranges of the other columns. With a
+        `TransformedTargetRegressor` in it, intervals are made on that one's scale.
     level : float, default=0.9
         The share of rows like the training rows whose interval should hold the truth.
     cv : int or splitter, default=5
         A number of shuffled folds of groups, or folds that hold each row out once.
     random_state : int, RandomState or None, default=None
+    bounds : (float or None, float or None), default=None
+        The least and greatest possible value, such as `(0, None)`. Predictions and
+        intervals stay within them.
+    unit : str, default=""
+        The target's unit, which the command and the report show.
     error_model : regressor, default=None
         What learns the errors' sizes; extra trees by default.
     domain : ApplicabilityDomain, default=None
@@ -66,11 +69,16 @@ class AssessedRegressor(RegressorMixin, MetaEstimatorMixin, Estimator):
         The model, fitted on all rows.
     out_of_fold_ : ndarray of shape (n_samples,)
         Each training row's prediction while its group was held out.
+    groups_, folds_ : ndarray of shape (n_samples,)
+        The number of each row's group, and of the fold that held it out.
     error_sizes_ : ndarray of shape (n_samples,)
         The size expected of that prediction's error, also while held out.
     quantile_ : float
         Half an interval, in units of that size.
+    calibration_ : Calibration
     domain_ : ApplicabilityDomain
+    checksum_ : str
+        A SHA-256 of the training rows and targets, which are not kept.
 
     Examples
     --------
@@ -92,6 +100,8 @@ class AssessedRegressor(RegressorMixin, MetaEstimatorMixin, Estimator):
         cv: Any = 5,
         random_state: Any = None,
         *,
+        bounds: tuple[float | None, float | None] | None = None,
+        unit: str = "",
         error_model: Any = None,
         domain: ApplicabilityDomain | None = None,
         n_jobs: int | None = None,
@@ -100,151 +110,203 @@ class AssessedRegressor(RegressorMixin, MetaEstimatorMixin, Estimator):
         self.level = level
         self.cv = cv
         self.random_state = random_state
+        self.bounds = bounds
+        self.unit = unit
         self.error_model = error_model
         self.domain = domain
         self.n_jobs = n_jobs
 
-    def _check_enough(self, n_groups: int) -> None:
-        check_scalar(
-            self.level,
-            "level",
-            Real,
-            min_val=0,
-            max_val=1,
-            include_boundaries="neither",
-        )
-        needed = math.ceil(round(self.level / (1 - self.level), 9))
-        if n_groups < needed:
-            raise ValueError(
-                f"Too few rows for level={self.level}: it needs at least {needed} "
-                f"different compounds or groups, and n_samples={n_groups}. "
-                "Add rows or lower the level."
-            )
+    def _limits(self) -> tuple[float, float]:
+        low, high = (None, None) if self.bounds is None else self.bounds
+        low, high = -np.inf if low is None else low, np.inf if high is None else high
+        if not low < high:
+            raise ValueError(f"bounds must be (lowest, highest); got {self.bounds!r}.")
+        return low, high
 
-    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Fit and calibrate. By default, the rows of one compound are a group."""
-        X = as_rows(X)
+    def _check_target(self, X: Any, y: ArrayLike) -> Floats:
+        if is_classifier(self.estimator):
+            raise TypeError(
+                "The estimator is a classifier, and a class has no interval. "
+                "AssessedRegressor takes a regressor; classes need AssessedClassifier."
+            )
         if y is None:
             raise ValueError("fit requires y to be passed, but the target y is None.")
         target = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
         target = column_or_1d(target, warn=True)
-        check_consistent_length(X, target, groups)
-        self._check_enough(len(target))
+        check_consistent_length(X, target)
+        check_enough(self.level, len(target))
+        beyond = np.flatnonzero(target != target.clip(*self._limits())).tolist()
+        why = f"is outside bounds={self.bounds!r}."
+        RowError.check({row: f"The target {target[row]:g} {why}" for row in beyond}, X)
+        WildValueWarning.check(target, X)
+        return target
 
-        self.estimator_ = model = clone(self.estimator)
-        table = X
-        if isinstance(model, Pipeline) and len(model) > 1 and learns_nothing(model[0]):
-            table, model = model[0].fit_transform(X, target), model[1:]
-        model.fit(table, target)
-        self._keep_fitted(model)
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Fit and calibrate. By default, the rows of one compound are a group.
 
-        labels = default_groups(self.estimator, X) if groups is None else groups
-        labels = pd.factorize(np.asarray(labels), use_na_sentinel=False)[0]
-        self._check_enough(labels.max() + 1)
-        splits = out_of_fold_splits(self.cv, labels, self.random_state, target)
-        held_out = np.empty((len(target), 2))
-        tasks = [(model, table, target, *split) for split in splits]
-        results = run_tasks(_held_out, tasks, self.n_jobs)
-        with progress(results, total=len(tasks), label="Cross-validation") as bar:
-            for result, (_, test) in zip(bar, splits, strict=True):
-                held_out[test] = result
-        self.out_of_fold_ = held_out[:, 0]
+        Groups and weights reach every part of the model that takes them.
+        """
+        target = self._check_target(X := as_rows(X), y)
+        study = Study.of(clone(self.estimator), X, target, groups, sample_weight)
+        self.estimator_ = study.fit()
+        check_enough(self.level, study.refit.groups.max() + 1)
+        splits = out_of_fold_splits(
+            self.cv, study.refit.groups, self.random_state, target, X
+        )
+        held_out = study.refit.held_out(splits, self.n_jobs)
+        features = study.features()
+        return self._calibrate(study, Seen(features, *held_out), splits)
 
-        seen = Seen(look_inside(model, table).features, *held_out.T)
-        domain = self.domain or ApplicabilityDomain(random_state=self.random_state)
-        counts = element_counts(self.estimator, X)
-        self.domain_ = clone(domain).fit(seen.features, counts, labels, splits)
-        self._calibrate(seen, np.abs(target - self.out_of_fold_), splits)
-        return self
+    def calibrate(
+        self,
+        X: Any,
+        y: ArrayLike,
+        out_of_fold: ArrayLike,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Calibrate an `estimator` that is fitted already, and leave it as it is.
 
-    def _keep_fitted(self, tail: Any) -> None:
-        """`Pipeline.fit` may replace its steps, so put a slice's back in the whole."""
-        if tail is not self.estimator_:
-            self.estimator_.steps[1:] = tail.steps
+        `out_of_fold` are predictions of `X` by models like it that had not seen them.
+        """
+        target = self._check_target(X := as_rows(X), y)
+        study = Study.of(self.estimator, X, target, groups, None, is_fitted=True)
+        splits = out_of_fold_splits(
+            self.cv, study.refit.groups, self.random_state, target, X
+        )
+        self.estimator_ = self.estimator
+        predicted = np.asarray(out_of_fold, dtype=np.float64)
+        seen = Seen(study.features(), predicted, np.zeros(len(target)))
+        return self._calibrate(study, seen, splits)
 
-    def _calibrate(self, seen: Seen, errors: Array, splits: list[Any]) -> None:
-        from sklearn.ensemble import ExtraTreesRegressor
-
-        learner = self.error_model
-        if learner is None:
-            learner = ExtraTreesRegressor(
-                min_samples_leaf=5,
-                max_features=0.3,
-                bootstrap=len(errors) > 3000,
-                max_samples=2000 if len(errors) > 3000 else None,
-                random_state=self.random_state,
-            )
-        distances = self.domain_.held_out_distances_
-        signs = self._signs(seen, self.domain_.standardize(seen.features), distances)
-        self.typical_error_ = max(float(errors.mean()), np.finfo(float).tiny)
-        roots = np.sqrt(errors / self.typical_error_)  # Tames the few huge errors.
-        self.error_sizes_ = np.empty(len(errors))
-        for train, test in splits:
-            self.error_model_ = clone(learner).fit(signs[train], roots[train])
-            self.error_sizes_[test] = self._error_size(signs[test], distances[test])
-        self.error_model_ = clone(learner).fit(signs, roots)
-        self.domain_.limit_errors(self.error_sizes_)
-        rank = math.ceil(round((len(errors) + 1) * self.level, 9))
-        self.quantile_ = float(np.sort(errors / self.error_sizes_)[rank - 1])
-
-    def _signs(self, seen: Seen, rows: Array, distances: Array) -> Array:
-        """Return what the error model goes by."""
-        sizes = np.arcsinh([seen.prediction, seen.spread, distances])
-        return np.column_stack([np.clip(rows, -5, 5), sizes.T])
-
-    def _error_size(self, signs: Array, distances: Array) -> Array:
-        size = np.maximum(self.error_model_.predict(signs), 0) ** 2 + _SHRINKAGE
-        widening = np.clip(distances / self.domain_.limit_, 1, _MOST_WIDENING)
-        return size * widening * self.typical_error_
-
-    def _judge(self, seen: Seen, counts: csr_array | None) -> pd.DataFrame:
-        rows = self.domain_.standardize(seen.features)
-        distances = self.domain_.distances(rows)
-        size = self._error_size(self._signs(seen, rows, distances), distances)
-        reasons = self.domain_.reasons(distances, size, counts)
-        return pd.DataFrame(
-            {
-                "prediction": seen.prediction,
-                "lower": seen.prediction - self.quantile_ * size,
-                "upper": seen.prediction + self.quantile_ * size,
-                "in_domain": reasons == "",
-                "reason": reasons,
-            }
+    def _calibrate(self, study: Study, seen: Seen, splits: Splits) -> Self:
+        self._forget_probes()
+        self._kinds, self._depth, self._is_scaled = study.kinds, None, True
+        self.out_of_fold_ = seen.prediction.clip(*self._limits())
+        self.groups_, self.folds_ = (
+            study.refit.groups,
+            np.empty_like(study.refit.groups),
+        )
+        for fold, (_, test) in enumerate(splits):
+            self.folds_[test] = fold
+        inputs = self.read(study.inputs.X)
+        inputs.structures = study.inputs.structures  # These have been read.
+        self.checksum_, self._probe_rows = (
+            inputs.checksum(study.refit.y),
+            inputs.probes(),
         )
 
-    def _assess(self, X: Any) -> pd.DataFrame:
-        counts = element_counts(self.estimator_, X)
-        return self._judge(look_inside(self.estimator_, X), counts)
+        # Rows that the model was not to learn from say nothing of its domain or errors.
+        rows, splits = study.telling_rows(splits)
+        y, groups, inputs = (
+            study.refit.y[rows],
+            study.refit.groups[rows],
+            inputs.part(rows),
+        )
+        seen = Seen(seen.features[rows], self.out_of_fold_[rows], seen.spread[rows])
+        domain = self.domain or ApplicabilityDomain(random_state=self.random_state)
+        self.domain_ = domain = clone(domain).fit(
+            seen.features,
+            groups=groups,
+            cv=splits,
+            structures=inputs.structures,
+            measured=inputs.others,
+        )
+        if domain.reference_rows_ is not None:
+            domain.reference_rows_ = rows[domain.reference_rows_]
+        self.range_: Ranges | None = Ranges().fit(
+            ["the prediction"], y[:, None], seen.prediction[:, None], splits
+        )
+        distances, scales = domain.held_out_distances_, self._scales()
+        self.calibration_ = Calibration(self.level, self.error_model, self.random_state)
+        self.calibration_.fit(
+            self._signs(seen, domain.standardize(seen.features), distances),
+            rescale(y, scales) - rescale(seen.prediction, scales),
+            groups,
+            None if study.refit.weight is None else study.refit.weight[rows],
+            cv=splits,
+            widening=self._widening(distances),
+        )
+        self.error_sizes_ = np.full(len(study.refit.y), np.nan)
+        self.error_sizes_[rows] = sizes = self.calibration_.sizes_
+        tail, median = np.quantile(sizes, [1 - domain.tail_, 0.5])
+        self.error_limit_ = float(max(tail, _LEAST_UNUSUAL * median))
+        return self
 
-    def _predict(self, X: Any) -> pd.DataFrame:
-        return pd.DataFrame({"prediction": np.ravel(self.estimator_.predict(X))})
+    def _scales(self) -> list[Any]:
+        return anatomy(self.estimator_).scales if self._is_scaled else []
 
-    def _answer(
-        self, answer: Answer, X: Any, columns: dict[str, Any]
-    ) -> tuple[pd.DataFrame, dict[int, str]]:
-        check_is_fitted(self, "quantile_")
-        return answer_rows(answer, X, columns, self.n_jobs)
+    def _signs(self, seen: Seen, rows: Floats, distances: Floats) -> Floats:
+        """Return what the error model goes by."""
+        sizes = np.arcsinh([seen.prediction, seen.spread, distances])
+        return np.column_stack(
+            [rows.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS), sizes.T]
+        )
 
-    def predict(self, X: Any) -> Array:
-        """Return the model's predictions. An unreadable row is an error."""
-        table, failed = self._answer(self._predict, X, {"prediction": np.nan})
-        RowError.check(failed, X)
-        return table["prediction"].to_numpy(copy=True)
+    def _widening(self, distances: Floats) -> Floats:
+        return np.clip(distances / self.domain_.limit_, 1, _MOST_WIDENING)
 
-    def predict_interval(self, X: Any) -> Array:
-        """Return the lower and upper ends, with shape (n_samples, 2)."""
-        table, failed = self._answer(self._assess, X, UNREADABLE)
-        RowError.check(failed, X)
-        return table[["lower", "upper"]].to_numpy(copy=True)
+    def read(self, X: Any) -> Inputs:
+        """Sort the columns of a few rows, as `judge` takes them."""
+        check_is_fitted(self, "estimator_")
+        return Inputs.read(self.estimator_, X, self._kinds)
 
-    def assess(self, X: Any) -> pd.DataFrame:
-        """Return `prediction`, `lower`, `upper`, `in_domain` and `reason` for each row.
+    def judge(self, inputs: Inputs, described: Any = None) -> Answers:
+        """Return the columns of `assess`, as arrays, for a few readable rows.
 
-        `reason` is empty inside the domain. An unreadable row keeps its place, with
-        NaN values and its error as the reason. The index is that of `X`.
+        Models that share their first step may share its output, `described`.
         """
-        table, failed = self._answer(self._assess, X, UNREADABLE)
-        return with_reasons(table, "reason", failed)
+        if not len(inputs):
+            numbers = dict.fromkeys(["prediction", "lower", "upper"], np.empty(0))
+            return numbers | {
+                "in_domain": np.empty(0, bool),
+                "reason": np.empty(0, "O"),
+            }
+        X, start = (inputs.X, 0) if described is None else (described, 1)
+        seen = look_inside(self.estimator_, X, start, self._depth)
+        rows = self.domain_.standardize(seen.features)
+        distances = self.domain_._distances(rows)
+        signs = self._signs(seen, rows, distances)
+        size = self.calibration_._sizes(signs) * self._widening(distances)
+        ends = interval(seen.prediction, self.quantile_ * size, self._scales())
+        prediction, lower, upper = np.clip([seen.prediction, *ends], *self._limits())
+        reasons = self.domain_._reasons(distances, inputs.structures, inputs.others)
+        if self.range_ is not None:
+            add_findings(reasons, self.range_.findings(prediction[:, None]))
+        unsure = size > self.error_limit_, "the model is unusually unsure"
+        add_findings(reasons, [unsure])
+        return {
+            "prediction": prediction,
+            "lower": lower,
+            "upper": upper,
+            "in_domain": reasons == "",
+            "reason": reasons,
+        }
+
+    def _values(self, inputs: Inputs) -> Answers:
+        values = predictions(self.estimator_, inputs)["prediction"]
+        return {"prediction": values.clip(*self._limits())}
+
+    def _answer_probes(self) -> Array | None:
+        rows = self._probe_rows
+        inputs = self.read(pd.DataFrame(rows) if isinstance(rows, dict) else rows)
+        answers = self.judge(inputs)
+        return np.concatenate([answers["prediction"], answers["upper"]])
+
+    def _libraries(self) -> list[str]:
+        learners = parts(self.estimator_)
+        names = [type(part).__module__.partition(".")[0] for part in learners]
+        foreign = [name for name in names[::-1] if name not in ("skqspr", "__main__")]
+        return list(dict.fromkeys([*foreign, "numpy"]))
+
+    @property
+    def quantile_(self) -> float:
+        return self.calibration_.quantile_
 
     @property
     def n_features_in_(self) -> int:
@@ -259,3 +321,25 @@ class AssessedRegressor(RegressorMixin, MetaEstimatorMixin, Estimator):
         tags.input_tags = get_tags(self.estimator).input_tags
         tags.input_tags.sparse = False
         return tags
+
+    def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
+        state = {"bounds": None, "unit": ""} | state
+        if "quantile_" not in state:
+            return state
+        calibration = Calibration(state["level"], state["error_model"])
+        calibration.error_model_ = as_arrays(state.pop("error_model_"))
+        calibration.typical_error_ = state.pop("typical_error_")
+        calibration.quantile_ = state.pop("quantile_")
+        # Format 1 did not look into a wrapper that holds another wrapper.
+        wrappers = anatomy(state["estimator_"]).wrappers
+        closed = (
+            depth for (_, depth), (_, below) in pairwise(wrappers) if depth == below
+        )
+        return state | {
+            "calibration_": calibration,
+            "error_limit_": vars(state["domain_"]).pop("error_limit_"),
+            "range_": None,
+            "_kinds": {},
+            "_depth": next(closed, None),
+            "_is_scaled": False,
+        }

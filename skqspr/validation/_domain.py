@@ -1,181 +1,196 @@
 """The applicability domain: which rows resemble those that a model has learned."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
-from sklearn.utils import check_random_state
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skqspr import chem
 from skqspr._base import Estimator
-from skqspr._scaling import mean_and_scale, standardize
+from skqspr._errors import quote
+from skqspr._rows import as_numbers
+from skqspr._scaling import fill_gaps, mean_and_scale, standardize
+from skqspr._types import Array, Floats, Integers
 
-Array = NDArray[Any]
+from ._coverage import Chemistry, Ranges, add_findings, join_reasons
+from ._groups import groups_and_splits
+
+Columns = Mapping[Any, chem.Structures]
 
 _NEIGHBOURS = 3
 _MOST_REFERENCES = 4000
-# An element is rare in fewer than 3, or else 2, compounds, unless that rules out more
-# than this share of the training rows.
-_RARE_BELOW = {3: 0.06, 2: 0.11, 1: 1.0}
+_ROWS_PER_CLUSTER, _LEAST_IN_A_CLUSTER = 5, 3
 # The limits of distance and of expected error divide what is left of this share.
 _SHARE_OUTSIDE, _TAILS = 0.11, (0.01, 0.025)
-# Kinds of carbon compound that distance alone does not tell from inorganic ones, and
-# the share of the training rows that it takes to cover each.
-_ORGANIC_KINDS = {
-    "organic": 0.05,
-    "like an organic salt or organometallic": 0.02,
-    "like an organic compound without hydrogen": 0.02,
-}
-_ORGANIC_ELEMENTS = ["H", "C", "N", "O", "F", "P", "S", "Cl", "Br", "I"]
-
-
-def _organic_kinds(counts: csr_array) -> Array:
-    """Mark the rows of each of `_ORGANIC_KINDS`, with shape (kinds, rows)."""
-    usual = counts[:, [chem.SYMBOLS.index(s) for s in _ORGANIC_ELEMENTS]].toarray()
-    hydrogen, carbon, nitrogen, oxygen = usual.T[:4]
-    has_no_other = (usual > 0).sum(axis=1) == np.diff(counts.indptr)
-    others = counts.sum(axis=1) - usual.sum(axis=1)
-    is_carbonate = (oxygen >= 3 * carbon) & (hydrogen >= 4 * nitrogen)
-    is_hydrocarbon = (hydrogen > 0) & (carbon > 0) & ~is_carbonate
-    return np.array(
-        [
-            has_no_other & is_hydrocarbon,
-            ~has_no_other & is_hydrocarbon & (carbon > 4.5 * others),
-            has_no_other & (hydrogen == 0) & (carbon >= 2),
-        ]
-    )
-
-
-def _distances(rows: Array, references: Array, neighbours: int) -> Array:
-    """Return each row's root-mean-square distance from its nearest references."""
-    k = min(neighbours, len(references))
-    references = references.astype(np.float64)
-    norms = (references**2).sum(axis=1)
-    nearest = (rows**2).sum(axis=1)
-    for start in range(0, len(rows), 512):
-        squares = rows[start : start + 512] @ (-2 * references.T)
-        squares += norms
-        if k > 1:
-            squares = np.partition(squares, k - 1, axis=1)[:, :k].mean(1, keepdims=True)
-        nearest[start : start + 512] += squares.min(axis=1)
-    return np.sqrt(np.maximum(nearest, 0))
+# A column that was constant counts this share of its value as one deviation.
+_CONSTANT_SCALE = 1e-3
+_MOST_DEVIATIONS = 1e6
+_FAR = "far from the training set ({:.2f} times the distance limit)"
 
 
 class ApplicabilityDomain(Estimator):
-    """Judge rows by their elements, distance from training and expected error.
+    """Judge rows by their distance from the training rows, chemistry and ranges.
 
-    `AssessedRegressor` fits one as its `domain_`. Its limits are set so that about
-    nine training rows in ten, or more, are inside while they are held out.
+    It works alone on a table of numbers, or last in a `Pipeline`. `AssessedRegressor`
+    fits one as its `domain_`, and shows it the structures and measured columns too.
+    About nine training rows in ten, or more, are inside while they are held out.
 
     Parameters
     ----------
     summarize : bool, default=False
         Keep the centres of clusters of three rows or more, and no row itself.
     random_state : int, RandomState or None, default=None
-    """
 
-    element_compounds_: Array | None
+    Attributes
+    ----------
+    limit_ : float
+        The greatest distance that is inside.
+    held_out_distances_ : ndarray of shape (n_samples,)
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).random((100, 2))
+    >>> domain = ApplicabilityDomain(random_state=0).fit(X)
+    >>> domain.predict([[0.5, 0.5], [0.5, 3]]).tolist()
+    [True, False]
+    >>> domain.neighbours(X[[7]], 1)[1].tolist()
+    [[7]]
+    """
 
     def __init__(self, summarize: bool = False, random_state: Any = None) -> None:
         self.summarize = summarize
         self.random_state = random_state
 
-    def _references(self, rows: Array) -> Array:
-        rng = check_random_state(self.random_state)
-        if not self.summarize:
-            return rows[rng.permutation(len(rows))[:_MOST_REFERENCES]].astype(
-                np.float32
-            )
-        from sklearn.cluster import KMeans
-
-        clusters = KMeans(len(rows) // 5, random_state=rng).fit(rows)
-        is_large = np.bincount(clusters.labels_) >= 3
-        return clusters.cluster_centers_[is_large].astype(np.float32)
-
     def fit(
         self,
-        X: Array,
-        counts: csr_array | None,
-        groups: Array,
-        splits: Sequence[tuple[Array, Array]],
+        X: ArrayLike,
+        y: object = None,
+        groups: ArrayLike | None = None,
+        *,
+        cv: Any = 5,
+        structures: Columns | None = None,
+        measured: pd.DataFrame | None = None,
     ) -> Self:
-        """Learn the domain from features, element counts and the held-out folds."""
-        self.mean_, self.scale_ = mean_and_scale(
-            np.where(np.isfinite(X), X, np.ma.masked_invalid(X).mean(axis=0).filled(0))
-        )
-        # Any change in a column that was constant is a long way out.
-        tiny = 1e-3 * np.maximum(np.abs(self.mean_), 1)
-        self.scale_ = np.where(self.scale_ > 0, self.scale_, tiny)
-        rows = self.standardize(X)
+        """Learn the domain. `structures` are `chem.Formulas` or `Molecules` by name."""
+        table = self._table(X, reset=True)
+        labels, splits = groups_and_splits(table, groups, cv, self.random_state)
+        self.mean_, scale = mean_and_scale(fill_gaps(table))
+        tiny = _CONSTANT_SCALE * np.maximum(np.abs(self.mean_), 1)
+        self.scale_ = np.where(scale > 0, scale, tiny)
+        rows = self.standardize(table)
         self.held_out_distances_ = np.empty(len(rows))
         for train, test in splits:
-            self.references_ = self._references(rows[train])
-            self.held_out_distances_[test] = self.distances(rows[test])
-        self.references_ = self._references(rows)
-        self.element_compounds_, rare = None, 0.0
-        if counts is not None:
-            rare = self._count_elements(
-                counts, np.unique(groups, return_inverse=True)[1]
-            )
+            self._keep_references(rows[train])
+            self.held_out_distances_[test] = self._distances(rows[test])
+        self._keep_references(rows)
+
+        columns = (structures or {}).values()
+        self.chemistry_ = [Chemistry().fit(column, labels) for column in columns]
+        rare = sum(part.share_outside_ for part in self.chemistry_)
         self.tail_ = float(np.clip((_SHARE_OUTSIDE - rare) / 2, *_TAILS))
         limit = np.quantile(self.held_out_distances_, 1 - self.tail_)
-        self.limit_ = max(float(limit), 1e-3)
+        self.limit_ = max(float(limit), _CONSTANT_SCALE)
+        self.ranges_ = None
+        if measured is not None:
+            values = as_numbers(measured)
+            names = [f"column {quote(name)}" for name in measured.columns]
+            self.ranges_ = Ranges().fit(names, values, values, splits)
         return self
 
-    def _count_elements(self, counts: csr_array, groups: Array) -> float:
-        """Learn what is rare, and return the share of rows that this rules out."""
-        entries = [groups.repeat(np.diff(counts.indptr)), counts.indices]
-        compounds = np.bincount(
-            np.unique(entries, axis=1)[1], minlength=counts.shape[1]
+    def _table(self, X: ArrayLike, reset: bool = False) -> Floats:
+        if not reset:
+            check_is_fitted(self)
+        return validate_data(self, X, reset=reset, dtype=float, ensure_all_finite=False)
+
+    def _keep_references(self, rows: Floats) -> None:
+        rng = check_random_state(self.random_state)
+        if self.summarize:
+            from sklearn.cluster import KMeans
+
+            n_clusters = max(len(rows) // _ROWS_PER_CLUSTER, 1)
+            clusters = KMeans(n_clusters, random_state=rng).fit(rows)
+            is_large = np.bincount(clusters.labels_) >= _LEAST_IN_A_CLUSTER
+            kept, self.reference_rows_ = clusters.cluster_centers_[is_large], None
+        else:
+            self.reference_rows_ = rng.permutation(len(rows))[:_MOST_REFERENCES]
+            kept = rows[self.reference_rows_]
+        self.references_ = kept.astype(np.float32)
+
+    def standardize(self, table: Floats) -> Floats:
+        """Scale an array as in training. A missing value counts as the mean."""
+        rows = standardize(table, self.mean_, self.scale_)
+        rows[np.isnan(rows)] = 0
+        return rows.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=rows)
+
+    def _nearest(self, rows: Floats, n: int) -> tuple[Floats, Integers]:
+        from sklearn.neighbors import NearestNeighbors
+
+        search = NearestNeighbors(
+            n_neighbors=min(n, len(self.references_)), algorithm="brute"
         )
-        # A row's own group does not count, as it would not for a new compound.
-        others = np.minimum.reduceat(compounds[counts.indices], counts.indptr[:-1]) - 1
-        self.element_compounds_ = compounds
-        kinds = _organic_kinds(counts)
-        self.covers_organic_ = kinds.mean(axis=1) >= list(_ORGANIC_KINDS.values())
-        is_uncovered = kinds[~self.covers_organic_].any(axis=0)
-        outside = {n: float(np.mean(is_uncovered | (others < n))) for n in _RARE_BELOW}
-        self.rare_below_ = next(n for n in outside if outside[n] <= _RARE_BELOW[n])
-        return outside[self.rare_below_]
+        return search.fit(self.references_.astype(float)).kneighbors(rows)
 
-    def limit_errors(self, held_out_sizes: Array) -> None:
-        """Learn how large an expected error is still usual."""
-        tail, median = np.quantile(held_out_sizes, [1 - self.tail_, 0.5])
-        self.error_limit_ = float(max(tail, 2 * median))
+    def _distances(self, rows: Floats) -> Floats:
+        nearest, _ = self._nearest(rows, 1 if self.summarize else _NEIGHBOURS)
+        return np.sqrt(np.mean(nearest**2, axis=1))
 
-    def standardize(self, X: Array) -> Array:
-        """Scale features as in training. A missing value counts as the mean."""
-        rows = standardize(X, self.mean_, self.scale_)
-        return np.clip(np.where(np.isnan(rows), 0, rows), -1e6, 1e6, out=rows)
+    def distances(self, X: ArrayLike) -> Floats:
+        """Return each row's root-mean-square distance from its three nearest."""
+        return self._distances(self.standardize(self._table(X)))
 
-    def distances(self, rows: Array) -> Array:
-        """Return how far standardized rows lie from the training rows."""
-        return _distances(rows, self.references_, 1 if self.summarize else _NEIGHBOURS)
+    def neighbours(self, X: ArrayLike, n: int = 5) -> tuple[Floats, Integers]:
+        """Return the distances and positions of each row's nearest training rows."""
+        distances, places = self._nearest(self.standardize(self._table(X)), n)
+        if self.reference_rows_ is None:
+            raise ValueError("This domain has not kept the positions of its rows.")
+        return distances, self.reference_rows_[places]
 
     def reasons(
-        self, distances: Array, error_sizes: Array, counts: csr_array | None
+        self,
+        X: ArrayLike,
+        structures: Columns | None = None,
+        measured: pd.DataFrame | None = None,
     ) -> Array:
         """Say in words why each row is outside the domain, or "" if it is inside."""
+        return self._reasons(self.distances(X), structures or {}, measured)
+
+    def _reasons(
+        self, distances: Floats, structures: Columns, measured: pd.DataFrame | None
+    ) -> Array:
         reasons = np.full(len(distances), "", dtype=object)
-        if counts is not None and self.element_compounds_ is not None:
-            is_rare = self.element_compounds_[counts.indices] < self.rare_below_
-            row_of = np.arange(len(reasons)).repeat(np.diff(counts.indptr))
-            for element in np.unique(counts.indices[is_rare]):
-                symbol, seen = chem.SYMBOLS[element], self.element_compounds_[element]
-                reasons[row_of[counts.indices == element]] += (
-                    f"{symbol} is rare in training (compounds: {seen}); "
-                    if seen
-                    else f"{symbol} is unseen in training; "
-                )
-            uncovered = _organic_kinds(counts) & ~self.covers_organic_[:, None]
-            for kind, rows in zip(_ORGANIC_KINDS, uncovered, strict=True):
-                reasons[rows] += f"it looks {kind}, unlike the training compounds; "
-        for row in np.flatnonzero(distances > self.limit_):
-            times = distances[row] / self.limit_
-            reasons[row] += (
-                f"far from the training set ({times:.2f} times the distance limit); "
-            )
-        reasons[error_sizes > self.error_limit_] += "the model is unusually unsure"
-        return np.array([reason.removesuffix("; ") for reason in reasons], dtype=object)
+        for part, name in zip(self.chemistry_, structures, strict=False):
+            prefix = f"in column {quote(name)}, " if len(self.chemistry_) > 1 else ""
+            add_findings(reasons, part.findings(structures[name]), prefix)
+        if self.ranges_ is not None and measured is not None:
+            add_findings(reasons, self.ranges_.findings(as_numbers(measured)))
+        is_far = distances > self.limit_
+        far = [_FAR.format(times) for times in distances[is_far] / self.limit_]
+        reasons[is_far] = join_reasons(reasons[is_far], np.array(far, dtype=object))
+        return reasons
+
+    def predict(self, X: ArrayLike, **more: Any) -> Array:
+        """Return whether each row is inside. It takes the arguments of `reasons`."""
+        return self.reasons(X, **more) == ""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
+        if "limit_" not in state:
+            return state
+        chemistry = Chemistry()
+        for name in "element_compounds_", "rare_below_", "covers_organic_":
+            setattr(chemistry, name, state.pop(name, None))
+        chemistry.forms_ = chemistry.sizes_ = None
+        return state | {
+            "chemistry_": [] if chemistry.element_compounds_ is None else [chemistry],
+            "n_features_in_": len(state["mean_"]),
+            "ranges_": None,
+            "reference_rows_": None,
+        }

@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import Bunch
 
-from ._metrics import Floats, as_pair, as_values, centre, pearson, ratio
+from skqspr._types import Floats
+
+from ._metrics import as_pair, as_values, centre, pearson, ratio
 
 
 def _explained(errors: Floats, spread: Floats) -> float:

@@ -1,90 +1,132 @@
 """Keeping copies of one compound in one fold."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from sklearn.base import clone
 from sklearn.model_selection import GroupKFold, check_cv
 
 from skqspr import chem
 from skqspr._checks import check_choice
 from skqspr._errors import RowError
-from skqspr.descriptors import as_column
+from skqspr._inputs import KINDS, Inputs, read_structures
+from skqspr._types import Array, Integers
+from skqspr._walk import anatomy, learns_nothing
 
-from ._inputs import read_each_molecule, structure_column
-
-
-def _formula_keys(rows: list[Any]) -> list[str]:
-    counts, reasons = chem.count_atoms(rows)
-    RowError.check(reasons, rows)
-    return [
-        chem.format_formula(dict(sorted(chem.without_water(row).items())))
-        for row in chem.as_mappings(counts)
-    ]
+Splits = list[tuple[Integers, Integers]]
 
 
-def compound_groups(X: Any, kind: str) -> NDArray[np.intp]:
+def as_labels(keys: Any) -> Integers:
+    """Number the different keys in order of appearance."""
+    return pd.factorize(pd.Series(list(keys), dtype=object), use_na_sentinel=False)[0]
+
+
+def _composition_key(counts: dict[str, float]) -> tuple[Any, ...]:
+    dry = chem.without_water(counts)
+    # In single precision, the rounding of 0.8 / (0.8 + 0.2) is gone.
+    shares = np.float32(np.array(list(dry.values())) / sum(dry.values()))
+    return *dry, shares.tobytes()
+
+
+def compound_groups(X: Any, kind: str) -> Integers:
     """Label the rows that are one compound, for `GroupKFold`.
 
     Parameters
     ----------
     X : list, Series or one-column table
     kind : {"formula", "smiles"}
-        Formulas are one compound if their counts agree once all the H2O that they
-        allow is taken out. SMILES are if they give the same molecule.
+        Formulas are one compound if their elements' shares agree once all the H2O that
+        they allow is taken out. SMILES are if they give the same molecule.
 
     Examples
     --------
-    >>> compound_groups(["CuSO4", "NaCl", "CuSO4·5H2O", "H2O"], "formula").tolist()
-    [0, 1, 0, 2]
+    >>> formulas = ["CaSO4", "Fe80B20", "2CaSO4·H2O", "Fe0.8B0.2", "H2O"]
+    >>> compound_groups(formulas, "formula").tolist()
+    [0, 1, 0, 1, 2]
     """
-    check_choice(kind, "kind", ["formula", "smiles"])
-    rows = as_column(X)
-    try:
-        if kind == "formula":
-            keys = _formula_keys(rows)
-        else:
-            keys = read_each_molecule(chem.molecule_key, rows)
-    except RowError as error:
-        raise RowError.about(error.reasons, X) from None  # With the labels of X.
-    return pd.factorize(np.array(keys, dtype=object))[0]
+    check_choice(kind, "kind", KINDS)
+    column = read_structures(X, kind)
+    RowError.check(column.reasons, X)
+    if kind == "formula":
+        return as_labels(map(_composition_key, chem.as_mappings(column.counts)))
+    return as_labels(map(chem.molecule_key, column))
 
 
-def default_groups(estimator: Any, X: Any) -> NDArray[np.intp]:
-    """Group rows by compound if the model reads structures, or else by equality."""
-    if found := structure_column(estimator, X):
-        return compound_groups(found[1], found[0])
-    hashes = pd.util.hash_pandas_object(pd.DataFrame(X), index=False)
-    return pd.factorize(hashes)[0]
+def _equal_rows(X: Any) -> Integers:
+    rows = pd.DataFrame(X).to_numpy()
+    if rows.dtype == object:
+        return as_labels(map(str, rows.tolist()))
+    return as_labels(row.tobytes() for row in rows + 0)  # Adding 0 makes -0.0 plain.
+
+
+def join_groups(first: Integers, second: Integers) -> Integers:
+    """Put rows together that either labelling puts together."""
+    size = 2 * len(first)
+    links = coo_array((np.ones(len(first)), (first, len(first) + second)), (size, size))
+    return as_labels(connected_components(links, directed=False)[1][first])
+
+
+def default_groups(model: Any, inputs: Inputs, described: Any = None) -> Integers:
+    """Group the rows that hold the same compounds, or that look the same to a model.
+
+    `described` is the output of its first step, if that has been computed.
+    """
+    steps = anatomy(model, fitted=False).steps
+    if described is None and steps and learns_nothing(steps[0]):
+        described = clone(steps[0]).fit_transform(inputs.X)
+    columns = [compound_groups(c, c.kind) for c in inputs.structures.values()]
+    groups = as_labels(zip(*columns, strict=True)) if columns else _equal_rows(inputs.X)
+    if described is None or not columns:
+        return groups
+    described = described.toarray() if hasattr(described, "toarray") else described
+    with np.errstate(over="ignore"):  # Single precision forgives a different rounding.
+        return join_groups(groups, _equal_rows(described.astype(np.float32)))
 
 
 def out_of_fold_splits(
-    cv: Any, groups: ArrayLike, random_state: Any = None, y: ArrayLike | None = None
-) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+    cv: Any,
+    groups: ArrayLike,
+    random_state: Any = None,
+    y: ArrayLike | None = None,
+    X: Any = None,
+) -> Splits:
     """Return (train, test) rows that hold out every row once.
 
     A whole number gives that many shuffled folds of whole groups. Any other `cv` is
-    used as scikit-learn would use it, but no fold trains on a group that it holds out.
+    called as scikit-learn calls it, but no fold trains on a group that it holds out.
     """
-    groups = np.asarray(groups)
+    labels: Array = np.asarray(groups)
     if isinstance(cv, int | np.integer):
-        if (n_groups := len(np.unique(groups))) < cv:
+        if (n_groups := len(np.unique(labels))) < cv:
             raise ValueError(
                 f"{cv}-fold cross-validation needs at least {cv} different compounds "
-                f"or groups, and there are {n_groups} (n_samples={len(groups)})."
+                f"or groups, and there are {n_groups} (n_samples={len(labels)})."
             )
         cv = GroupKFold(cv, shuffle=True, random_state=random_state)
-    splitter = check_cv(cv)
-    wants_groups = splitter.get_metadata_routing().consumes("split", ["groups"])
-    splits = list(splitter.split(groups, y, groups if wants_groups else None))
-    held_out = np.sort(np.concatenate([test for _, test in splits]))
-    if not np.array_equal(held_out, np.arange(len(groups))):
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The groups parameter is ignored")
+        folds = list(check_cv(cv).split(labels if X is None else X, y, labels))
+    rows = np.arange(len(labels))  # A splitter may give lists or masks.
+    splits = [(rows[a][~np.isin(labels[a], labels[b])], rows[b]) for a, b in folds]
+    if not np.array_equal(np.sort(np.concatenate([b for _, b in splits])), rows):
         raise ValueError("cv must hold out every row exactly once, as KFold does.")
-    splits = [(a[~np.isin(groups[a], groups[b])], b) for a, b in splits]
-    if min(len(train) for train, _ in splits) < 2:
-        raise ValueError(
-            "Nearly every training row of a fold has a copy among its held-out rows. "
-            "Use a whole number or GroupKFold as cv."
-        )
-    return splits
+    if min(len(train) for train, _ in splits) >= 2:
+        return splits
+    problem = "Nearly every training row of a fold has a copy among its held-out rows."
+    if hasattr(cv, "split"):
+        raise ValueError(f"{problem} Use a whole number or GroupKFold as cv.")
+    warnings.warn(f"{problem} Whole groups are dealt into folds instead.", stacklevel=3)
+    return out_of_fold_splits(len(splits), labels, random_state)
+
+
+def groups_and_splits(
+    X: Array, groups: ArrayLike | None, cv: Any, random_state: Any
+) -> tuple[Integers, Splits]:
+    """Settle the folds of a part that is fitted alone. Equal rows are one group."""
+    labels = _equal_rows(X) if groups is None else as_labels(groups)
+    return labels, out_of_fold_splits(cv, labels, random_state, X=X)

@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array, check_scalar
 
-from ._metrics import Floats
+from skqspr._scaling import mean_and_scale
+from skqspr._types import Floats
 
-# Variation below this share of a column's size is rounding.
-_ROUNDING = 1e-12
-# So is a principal axis this much shorter than the first.
+# A principal axis this much shorter than the first is rounding.
 _SHORTEST_AXIS = 1e-10
 _OFF_THE_SPAN = 1e-6
 
@@ -48,16 +47,14 @@ def leverage(
         raise ValueError(f"X has {rows.shape[1]} columns, X_train {train.shape[1]}.")
     if max_components is not None:
         check_scalar(max_components, "max_components", Integral, min_val=1)
-    size = np.abs(train).max(axis=0)  # Dividing by it first keeps squares finite.
+    mean, scale = mean_and_scale(train)
+    size = np.abs(train).max(axis=0)
     size[size == 0] = 1
-    train, rows = train / size, rows / size
-    mean, spread = train.mean(axis=0), train.std(axis=0)
-    varies = np.ptp(train, axis=0) > _ROUNDING
-    spread[~varies] = 1
-    train, rows = (train - mean) / spread * varies, (rows - mean) / spread
+    spread = np.where(scale > 0, scale, size)  # A constant column counts if it moves.
+    train, rows = (train - mean) / spread * (scale > 0), (rows - mean) / spread
     _, lengths, axes = np.linalg.svd(np.linalg.qr(train, mode="r"), full_matrices=False)
     # A column's rounding error grows by as much as standardizing stretches it.
-    noise = 10 * np.finfo(float).eps * np.sqrt(len(train)) / spread.min()
+    noise = 10 * np.finfo(float).eps * np.sqrt(len(train)) * (size / spread).max()
     rank = np.count_nonzero(lengths > max(_SHORTEST_AXIS * lengths[0], noise))
     axes, lengths = axes[:rank][:max_components], lengths[:rank][:max_components]
     scores = rows @ axes.T

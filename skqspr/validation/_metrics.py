@@ -3,13 +3,13 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 from sklearn.metrics import mean_absolute_error as mean_absolute_error
 from sklearn.metrics import r2_score as r2_score
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 
-Floats = NDArray[np.float64]
+from skqspr._types import Floats
 
 
 def as_values(values: ArrayLike, name: str) -> Floats:

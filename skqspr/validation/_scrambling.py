@@ -3,23 +3,22 @@
 import time
 import warnings
 from collections.abc import Iterable
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.model_selection import cross_validate
-from sklearn.utils import (
-    Bunch,
-    check_consistent_length,
-    check_random_state,
-    check_scalar,
-)
+from sklearn.base import clone
+from sklearn.utils import Bunch, check_random_state, check_scalar
 
 from skqspr._parallel import progress, run_tasks
+from skqspr._types import Floats, Integers
 
-from ._groups import default_groups, out_of_fold_splits
-from ._metrics import Floats, as_pair, as_values, ratio
+from ._external import q2_f2
+from ._folds import Refit, Study
+from ._groups import Splits, out_of_fold_splits
+from ._metrics import as_pair, as_values
 
 _FEWEST_ROUNDS = 3
 
@@ -40,9 +39,9 @@ def y_scrambling(
     """Cross-validate a model on the true targets and on shuffled ones.
 
     Every fold of every round refits the whole estimator, any choice of subset
-    included. Targets are shuffled across all rows. (scikit-learn's
-    `permutation_test_score` shuffles within each group, so with one compound a group
-    it shuffles nothing.)
+    included. Each group takes the targets of another, so that copies of a compound
+    still agree. (scikit-learn's `permutation_test_score` shuffles within each group,
+    so with one compound a group it shuffles nothing.)
 
     Parameters
     ----------
@@ -81,21 +80,32 @@ def y_scrambling(
     (1.0, 0.05)
     """
     check_scalar(n_rounds, "n_rounds", Integral, min_val=1)
-    check_consistent_length(X, y, groups)
-    true = as_values(y, "y")
-    if isinstance(cv, Iterable):
-        splits = list(cv)
-    else:
-        groups = default_groups(estimator, X) if groups is None else groups
-        splits = out_of_fold_splits(cv, groups, random_state, true)
+    refit = Study.of(clone(estimator), X, as_values(y, "y"), groups).refit
+    if not isinstance(cv, Iterable):
+        cv = out_of_fold_splits(cv, refit.groups, random_state, refit.y, X)
+    return scramble(
+        refit, list(cv), n_rounds, max_seconds, out_of_fold, random_state, n_jobs
+    )
+
+
+def scramble(
+    refit: Refit,
+    splits: Splits,
+    n_rounds: int,
+    max_seconds: float | None,
+    out_of_fold: ArrayLike | None,
+    random_state: Any,
+    n_jobs: int | None,
+) -> Bunch:
+    """Run `y_scrambling` on rows that have been described and grouped."""
     if out_of_fold is None:
-        q2, _ = _scores(estimator, X, true, splits)
+        q2, _ = _scores(refit, splits)
     else:
-        errors = np.subtract(*as_pair(true, out_of_fold))
-        q2 = _pooled(true, splits, [np.mean(errors[test] ** 2) for _, test in splits])
+        rows = np.concatenate([test for _, test in splits])
+        q2 = q2_f2(*(values[rows] for values in as_pair(refit.y, out_of_fold)))
 
     seeds = check_random_state(random_state).randint(2**31 - 1, size=n_rounds)
-    tasks = [(estimator, X, true, splits, seed) for seed in seeds]
+    tasks = [(refit, splits, seed) for seed in seeds]
     rounds = []
     if max_seconds is not None:
         start = time.perf_counter()
@@ -116,35 +126,26 @@ def y_scrambling(
     )
 
 
-def _scrambled_scores(
-    estimator: Any, X: Any, y: Floats, splits: list[Any], seed: int
-) -> tuple[float, float]:
+def _shuffled(y: Floats, groups: Integers, seed: int) -> Floats:
+    """Give each group the targets of another, repeated if that one has fewer rows."""
+    order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
+    starts, own = sizes.cumsum() - sizes, groups[order]
+    donors = np.random.RandomState(seed).permutation(len(sizes))[own]
+    turns = (np.arange(len(y)) - starts[own]) % sizes[donors]
+    return y[order[starts[donors] + turns]][np.argsort(order)]
+
+
+def _scrambled_scores(refit: Refit, splits: Splits, seed: int) -> tuple[float, float]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # Poor fits are the point.
-        return _scores(estimator, X, np.random.RandomState(seed).permutation(y), splits)
+        return _scores(replace(refit, y=_shuffled(refit.y, refit.groups, seed)), splits)
 
 
-def _scores(
-    estimator: Any, X: Any, y: Floats, splits: list[Any]
-) -> tuple[float, float]:
+def _scores(refit: Refit, splits: Splits) -> tuple[float, float]:
     """Return the pooled held-out R² and the mean R² on the training rows."""
-    scores = cross_validate(
-        estimator,
-        X,
-        y,
-        cv=splits,
-        scoring="neg_mean_squared_error",
-        return_train_score=True,
-        error_score="raise",
-    )
-    fits = [
-        1 + ratio(score, y[train].var())
-        for score, (train, _) in zip(scores["train_score"], splits, strict=True)
-    ]
-    return _pooled(y, splits, -scores["test_score"]), float(np.mean(fits))
-
-
-def _pooled(y: Floats, splits: list[Any], squared_errors: ArrayLike) -> float:
-    held_out = [y[test] for _, test in splits]
-    error = np.average(np.asarray(squared_errors), weights=list(map(len, held_out)))
-    return 1 - ratio(error, np.concatenate(held_out).var())
+    fits, held_out = [], []
+    for train, test in splits:
+        (own, _), (other, _) = refit.fold(train, train, test)
+        fits.append(q2_f2(refit.y[train], own))
+        held_out.append([refit.y[test], other])
+    return q2_f2(*np.hstack(held_out)), float(np.mean(fits))

@@ -6,17 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
+from sklearn.base import clone
 
-from skqspr import CompositionTransformer, load_pretrained
+from skqspr import load_pretrained
 from skqspr.chem import SYMBOLS
 from skqspr.datasets import INORGANIC_ENDPOINTS, load_inorganic
-from skqspr.pretrained import (
-    PretrainedModel,
-    make_recipe,
-    predict_properties,
-    to_arrays,
-)
-from skqspr.pretrained._storage import from_arrays
+from skqspr.pretrained import predict_properties
 
 ORGANIC = "C6H6 C2H5OH CH4 CHCl3 C6H12O6 C8H10N4O2 C9H8O4 CH3COOH C6H5NO2 C2H6OS C20H42"
 
@@ -71,19 +66,21 @@ def test_it_cannot_be_refitted():
 
 
 def test_files_are_small_and_hold_no_rows():
-    paths = [p for p in files("skqspr.pretrained").iterdir() if p.name.endswith(".npz")]
-    assert len(paths) == 4
-    assert sum(len(path.read_bytes()) for path in paths) < 15e6
-    domain = load_pretrained("melting_point").domain_
-    rows = CompositionTransformer().transform(load_inorganic("melting_point").data)
+    assert len((files("skqspr.pretrained") / "formula.npz").read_bytes()) < 15e6
+    model = load_pretrained("melting_point")
+    domain = model.assessor_.domain_
+    rows = model.estimator_[0].transform(load_inorganic("melting_point").data)
     assert cdist(domain.standardize(rows), domain.references_).min() > 0.01
 
 
-def test_the_recipe_survives_storage(tmp_path):
-    X, y = load_inorganic("melting_point", return_X_y=True)
-    recipe = make_recipe(n_invented=200).set_params(cv=2).fit(X[:45], y[:45] + 5000)
-    np.savez(tmp_path / "m.npz", **to_arrays(recipe))
-    arrays = dict(np.load(tmp_path / "m.npz"))
-    model = PretrainedModel("melting_point")
-    vars(model).update(from_arrays(arrays))
-    pd.testing.assert_frame_equal(model.assess(X[:99]), recipe.assess(X[:99]))
+def test_another_endpoint_is_another_model():
+    model = load_pretrained("melting_point").set_params(endpoint="solubility")
+    expected = load_pretrained("solubility").assess(["NaCl"])
+    pd.testing.assert_frame_equal(model.assess(["NaCl"]), expected)
+    assert clone(model).unit == "log10 mol/L"
+    assert load_pretrained("melting_point").unit == "°C"
+
+
+@pytest.mark.parametrize("rows", [[], ["?"]])
+def test_a_table_with_nothing_to_answer_has_every_column(rows):
+    assert list(predict_properties(rows)) == list(predict_properties(["NaCl"]))

@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 from rdkit import Chem
 from scipy import sparse
-from sklearn.compose import TransformedTargetRegressor
-from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.ensemble import HistGradientBoostingRegressor, VotingRegressor
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
@@ -22,6 +21,7 @@ from skqspr import (
     BestSubsetRegressor,
     ElementCountTransformer,
     MMCITransformer,
+    load_pretrained,
 )
 from skqspr.datasets import load_solvents
 from skqspr.report import write_report
@@ -111,8 +111,15 @@ def test_users_text_stays_text(page):
     assert "max_iter=3" in found.text
 
 
+def test_a_model_that_cannot_be_refitted_is_refused(page):
+    shipped = load_pretrained("boiling_point")
+    for model in shipped, make_pipeline(shipped):
+        with pytest.raises(TypeError, match="cannot be refitted"):
+            page(model, ["NaCl", "KCl"], [1, 2], out_of_fold=[1, 2])
+
+
 def test_a_model_that_hides_its_descriptors_still_gets_a_report(page):
-    model = TransformedTargetRegressor(make_pipeline(MMCITransformer(), Ridge()))
+    model = VotingRegressor([("a", make_pipeline(MMCITransformer(), Ridge()))])
     assert "leverage cannot be measured" in page(model.fit(SMILES, Y), SMILES, Y).text
 
 

@@ -1,11 +1,15 @@
+import warnings
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import spearmanr
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import ExtraTreesRegressor, VotingRegressor
-from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -18,7 +22,10 @@ from skqspr import (
     ElementCountTransformer,
     MMCITransformer,
     RowError,
+    WildValueWarning,
 )
+from skqspr._rows import each_chunk
+from skqspr.chem import _structures
 from skqspr.datasets import load_inorganic, load_solvents
 from skqspr.pipelines import with_measured_columns
 from skqspr.validation import compound_groups
@@ -70,7 +77,7 @@ def test_folds_must_cover_the_rows():
 
 
 def test_hydrates_do_not_vouch_for_each_other():
-    salts = [f"Fe{i}Cl{j}" for i in range(1, 9) for j in range(1, 9)]
+    salts = [f"Fe{i}Cl{j}O" for i in range(1, 9) for j in range(1, 9)]
     X = salts + [f"{salt}·0.01H2O" for salt in salts]
     y = np.tile(np.random.default_rng(0).normal(size=64), 2)
     copier = make_pipeline(ElementCountTransformer(), KNeighborsRegressor(1))
@@ -81,7 +88,7 @@ def test_hydrates_do_not_vouch_for_each_other():
 
 def test_compound_groups():
     formulas = ["NO2", "N2O4", "O2N", "H2O", "H4O2", "CaSO4·½H2O", "CaSO4", "H2O2"]
-    assert compound_groups(formulas, "formula").tolist() == [0, 1, 0, 2, 2, 3, 3, 4]
+    assert compound_groups(formulas, "formula").tolist() == [0, 0, 0, 1, 1, 2, 2, 3]
     assert compound_groups(["CCO", "COC", "OCC"], "smiles").tolist() == [0, 1, 0]
     with pytest.raises(RowError, match="row 1 \\(label 'b'\\)"):
         compound_groups(pd.Series({"a": "CO", "b": "C("}), "smiles")
@@ -106,7 +113,7 @@ def test_domain_on_real_rows(melting):
 
 
 def test_every_row_gets_an_answer_or_a_reason(melting, monkeypatch):
-    monkeypatch.setattr("skqspr.validation._chunks._ROWS_AT_ONCE", 3)
+    monkeypatch.setattr(each_chunk, "__defaults__", (3,))
     reasons = {
         "KBr": "^$",
         "HeF2": "He is unseen",
@@ -164,7 +171,7 @@ def test_looks_inside_a_search():
 def test_a_missing_number_keeps_its_row():
     model = AssessedRegressor(Ridge(), random_state=0).fit(*noisy_line(50))
     table = model.assess([[0.5, np.nan], [0.5, 0.5], [0.5, 30]])
-    assert table["reason"].str[:7].tolist() == ["A value", "", "far fro"]
+    assert table["reason"].str[:7].tolist() == ["A value", "", "column "]
 
 
 def test_gaps_before_an_earlier_step_keep_their_rows():
@@ -196,3 +203,65 @@ def test_a_last_step_that_reads_formulas_is_judged_on_elements():
     ]
     model = AssessedRegressor(VotingRegressor(voters), random_state=0).fit(X, range(36))
     assert model.assess(["Na2Cl3", "KCl"])["in_domain"].tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("func", "inverse"),
+    [(np.log, np.exp), (np.sqrt, np.square), (np.reciprocal, np.reciprocal)],
+)
+def test_intervals_are_made_on_the_models_own_scale(func, inverse):
+    X, noisy = noisy_line(2300)
+    y = inverse(np.abs(noisy) + 0.01)
+    scaled = TransformedTargetRegressor(Ridge(), func=func, inverse_func=inverse)
+    model = AssessedRegressor(make_pipeline(StandardScaler(), scaled), random_state=0)
+    with warnings.catch_warnings(action="ignore"):
+        table = model.fit(X[:300], y[:300]).assess(X[300:])
+    low, value, high = table[["lower", "prediction", "upper"]].to_numpy().T
+    assert (low >= 0).all()
+    assert ((low < value) & (value < high)).all()
+    assert np.mean((low <= y[300:]) & (y[300:] <= high)) == pytest.approx(0.9, abs=0.04)
+    roomy = func(value) > 3
+    assert_allclose(func(low[roomy]) + func(high[roomy]), 2 * func(value[roomy]))
+
+
+def test_bounds_hold_values_and_intervals():
+    X, y = noisy_line(100)
+    model = AssessedRegressor(Ridge(0), bounds=(0, None), random_state=0)
+    with pytest.raises(RowError, match=r"row \d+: The target -.* is outside bounds"):
+        model.fit(X, y)
+    model.fit(X, y.clip(0))
+    assert model.predict([[0.5, -1]]) == 0
+    assert model.predict_interval(X).min() == 0
+    assert model.out_of_fold_.min() >= 0
+
+
+def test_a_wild_value_is_named_and_widens_no_interval():
+    X, y = noisy_line(80)
+    model = AssessedRegressor(DummyRegressor(strategy="median"), random_state=0)
+    usual = np.ptp(model.fit(X, y).predict_interval(X), axis=1).mean()
+    y[7] = 1e9
+    with pytest.warns(WildValueWarning, match=r"row 7: The target 1e\+09"):
+        model.fit(X, y)
+    assert np.ptp(model.predict_interval(X), axis=1).mean() < 1.3 * usual
+
+
+def test_a_classifier_is_refused():
+    with pytest.raises(TypeError, match="AssessedClassifier"):
+        AssessedRegressor(make_pipeline(LogisticRegression())).fit(*noisy_line(30))
+
+
+def test_calibrating_a_fitted_model_gives_what_fit_gives():
+    X, y = noisy_line(60)
+    whole = AssessedRegressor(Ridge(), random_state=0).fit(X, y)
+    later = AssessedRegressor(whole.estimator_, random_state=0)
+    later.calibrate(X, y, whole.out_of_fold_)
+    assert_array_equal(later.predict_interval(X), whole.predict_interval(X))
+    assert later.checksum_ == whole.checksum_ != whole.fit(X, y + 1).checksum_
+
+
+def test_a_row_is_read_and_described_once(melting, monkeypatch):
+    monkeypatch.setattr(_structures, "count_atoms", Mock(wraps=_structures.count_atoms))
+    spy = Mock(wraps=melting.estimator_[0].transform)
+    monkeypatch.setattr(melting.estimator_[0], "transform", spy, raising=False)
+    melting.assess(["KBr", "kbr", "NaCl"])
+    assert (_structures.count_atoms.call_count, spy.call_count) == (1, 1)

@@ -1,0 +1,121 @@
+"""Refitting a model on folds, with its rows read, described and grouped only once."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import issparse
+from sklearn.base import clone
+from sklearn.utils import check_consistent_length
+
+from skqspr._checks import check_weights
+from skqspr._errors import RowError
+from skqspr._fitting import fit_rows
+from skqspr._inputs import Inputs, Kinds, guess_kinds
+from skqspr._parallel import progress, run_tasks
+from skqspr._rows import as_rows, take_rows
+from skqspr._targets import wild_rows
+from skqspr._types import Floats, Integers
+from skqspr._walk import anatomy, describe_once
+
+from ._groups import Splits, as_labels, default_groups
+from ._seen import judged_features, look_inside
+
+
+@dataclass
+class Refit:
+    """The steps of a model that learn, with all that a fit of them takes."""
+
+    learner: Any
+    table: Any
+    y: Floats
+    groups: Integers
+    weight: Floats | None
+
+    def on(self, learner: Any, rows: Integers | None = None) -> Any:
+        """Fit a learner on some rows, or on all."""
+        facts = {"groups": self.groups, "sample_weight": self.weight}
+        return fit_rows(learner, self.table, self.y, rows, **facts)
+
+    def fold(self, train: Integers, *asked: Integers) -> list[Floats]:
+        """Fit a copy, and return its predictions and spreads for each set of rows."""
+        model = self.on(clone(self.learner), train)
+        return [
+            np.array(look_inside(model, take_rows(self.table, r))[1:]) for r in asked
+        ]
+
+    def held_out(self, splits: Splits, n_jobs: int | None) -> Floats:
+        """Return each row's prediction and spread while it was held out."""
+        answers = np.empty((2, len(self.y)))
+        results = run_tasks(self.fold, list(splits), n_jobs)
+        with progress(results, total=len(splits), label="Cross-validation") as bar:
+            for (result,), (_, test) in zip(bar, splits, strict=True):
+                answers[:, test] = result
+        return answers
+
+
+@dataclass
+class Study:
+    """A model and its training rows, ready to be fitted again and again."""
+
+    model: Any
+    inputs: Inputs
+    kinds: Kinds
+    refit: Refit
+
+    @classmethod
+    def of(
+        cls,
+        model: Any,
+        X: Any,
+        y: Floats,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        is_fitted: bool = False,
+    ) -> Self:
+        """Read the rows. Unless `is_fitted`, this fits the model's own first step."""
+        check_consistent_length(X, y, groups)
+        X = X.toarray() if issparse(X) else as_rows(X)
+        kinds = guess_kinds(model, X)
+        inputs = Inputs.read(model, X, kinds)
+        RowError.check(inputs.reasons, X)
+        try:
+            learner, table = describe_once(model, inputs.X, is_fitted)
+        except RowError as error:
+            raise RowError.about(error.reasons, X) from None  # With the labels of X.
+        if groups is None:
+            groups = default_groups(model, inputs, None if learner is model else table)
+        weight = None if sample_weight is None else check_weights(sample_weight, len(y))
+        return cls(
+            model, inputs, kinds, Refit(learner, table, y, as_labels(groups), weight)
+        )
+
+    def fit(self) -> Any:
+        """Fit the model itself on all rows, and return it."""
+        learner = self.refit.on(self.refit.learner)
+        if learner is not self.model:  # `Pipeline.fit` may replace the slice's steps.
+            self.model.steps[1:] = learner.steps
+        return self.model
+
+    def features(self) -> Floats:
+        """Return what the fitted model's last step sees of the rows."""
+        layout = anatomy(self.refit.learner)
+        return judged_features(layout.learner, layout.features(self.refit.table))
+
+    def telling_rows(self, splits: Splits) -> tuple[Integers, Splits]:
+        """Return the rows that are neither wild nor weightless, and their own folds."""
+        refit = self.refit
+        is_telling = ~wild_rows(refit.y) & (refit.weight is None or refit.weight > 0)
+        places = np.cumsum(is_telling) - 1
+        kept = [(places[a[is_telling[a]]], places[b[is_telling[b]]]) for a, b in splits]
+        return np.flatnonzero(is_telling), [(a, b) for a, b in kept if len(b)]
+
+
+def fold_means(y: Floats, splits: Splits) -> Floats:
+    """Predict each row by the mean of its fold's training rows: the score to beat."""
+    means = np.empty_like(y)
+    for train, test in splits:
+        means[test] = y[train].mean()
+    return means
