@@ -17,7 +17,8 @@ def _request(part: Any, names: set[str]) -> set[str]:
     is_chosen, taken = "_metadata_request" in vars(part), set()
     for method in "fit", "score", "split":
         if ask := getattr(part, f"set_{method}_request", None):
-            wanted = names.intersection(signature(ask).parameters)
+            own = signature(getattr(part, method)).parameters
+            wanted = names.intersection(signature(ask).parameters, own)
             taken |= wanted
             if not is_chosen:
                 ask(**dict.fromkeys(wanted, True))

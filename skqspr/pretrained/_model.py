@@ -78,17 +78,10 @@ class PretrainedModel(Answering, RegressorMixin, Estimator):
         checks: Iterable[Check] = (),
         conversion: Conversion | None = None,
     ) -> Self:
-        """Wrap a fitted assessor of a pipeline, less all that it knows row by row."""
+        """Wrap a fitted assessor of a pipeline, and drop the recipe that trained it."""
         self = cls(endpoint.name, endpoint.kind)
         self.checks_, self.conversion_ = list(checks), conversion
         self.assessor_ = assessor.set_params(estimator=assessor.estimator_, cv=5)
-        for part, names in (
-            (assessor, ["out_of_fold_", "error_sizes_", "groups_", "folds_"]),
-            (assessor.domain_, ["held_out_distances_"]),
-            (assessor.calibration_, ["sizes_"]),
-        ):
-            for name in names:
-                part.__dict__.pop(name, None)
         return self
 
     @property

@@ -75,6 +75,11 @@ class Calibration(Estimator):
         The size expected of each error, while its row was held out.
     quantile_ : float
 
+    Notes
+    -----
+    MAPIE learns error sizes only with a calibration set that the model never trains on,
+    and its state is not plain arrays, so it is not used.
+
     Examples
     --------
     >>> rng = np.random.default_rng(0)
