@@ -1,106 +1,129 @@
-"""The members of the consensus. Each takes standardized columns and target."""
+"""The learners of the consensus.
 
-from typing import Any, Self
+Each takes standardized rows, how many times each column counts, the effort and a
+generator. It returns a model, and held-out answers for the rows that are in a fold.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.spatial.distance import cdist, pdist, squareform
-from sklearn.ensemble import ExtraTreesRegressor
-from sklearn.linear_model import RidgeCV
-from sklearn.svm import SVR
-from sklearn.utils import check_random_state
 
 from skqspr._base import Estimator
+from skqspr._grow import grow_forest
+from skqspr._trees import Forest
+from skqspr._types import Array, Floats
+from skqspr.neural_network import FCBNRegressor
 
-Array = NDArray[Any]
+# Format 1 names these two here.
+from ._columns import RankBlend as RankBlend
+from ._kernel import LaplacianKernel, fit_kernel
+from ._rows import Rows
 
-_TRIMMED = 0.3
-_MOST_KERNEL_ROWS = 3000
+LaplacianSVR = LaplacianKernel
 
-
-class RankBlend(Estimator):
-    """Average each column with its rank, so that dense ranges are spread out.
-
-    Unlike `QuantileTransformer` it is continuous at ties, where a rounding error
-    would otherwise move a row across the whole tie.
-    """
-
-    def fit(self, X: Array) -> Self:
-        levels = np.linspace(0, 1, 65)
-        self.knots_, self.ranks_ = [], []
-        for column in np.quantile(X, levels, axis=0).T.round(4):
-            knots, tie = np.unique(column, return_inverse=True)
-            ranks = np.bincount(tie, levels) / np.bincount(tie)
-            self.knots_.append(knots)
-            self.ranks_.append((ranks - 0.5) / max(ranks[tie].std(), 0.1))
-        return self
-
-    def transform(self, X: Array) -> Array:
-        ranks = list(map(np.interp, X.T, self.knots_, self.ranks_))
-        return (X + np.transpose(ranks)) / 2
+_TREES_PER_FOREST = 32
+_TRIMMED = 0.15
+# The second forest corrects this share of the trend, and sees the trend as a column.
+_TREND_SHARE = 0.6
+_TREND_PENALTY_PER_COLUMN = 0.6
+_COLUMNS_TRIED = 48
+_LEAST_SHARE_TRIED, _MOST_SHARE_TRIED = 0.25, 0.7
+# Networks make this many passes over a table of up to so many rows, and fewer beyond.
+_EPOCHS, _ROWS_AT_FULL_EPOCHS = 120, 3000
 
 
 class TrimmedTrees(Estimator):
-    """Extra trees under a trimmed mean, half of them on top of a linear trend."""
+    """Two forests under a trimmed mean, the second on top of a linear trend."""
 
-    def __init__(
-        self, n_trees: int = 100, random_state: Any = None, n_jobs: int | None = None
-    ) -> None:
-        self.n_trees = n_trees
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    def trend(self, X: Array) -> Floats:
+        return X @ self.coef_ + self.intercept_
 
-    def fit(self, X: Array, y: Array) -> Self:
-        rng = check_random_state(self.random_state)
-        self.trend_ = RidgeCV([30, 100, 300, 1000]).fit(X, y)
-        self.forests_ = [
-            ExtraTreesRegressor(
-                self.n_trees // 2,
-                max_features=max(0.25, min(8 / X.shape[1], 1.0)),
-                random_state=rng.randint(2**31),
-                n_jobs=self.n_jobs,
-            ).fit(table, y - base)
-            for table, base in self._inputs(X)
-        ]
-        return self
+    def predict(self, X: Array) -> Floats:
+        trend = self.trend(X)
+        table = np.column_stack([X, trend]).astype(np.float32)
+        total = _TREND_SHARE * trend
+        for forest in self.forests_:
+            votes = np.sort(forest.votes(table), axis=0)
+            cut = int(self.trimmed_ * len(votes))
+            total += votes[cut : len(votes) - cut].mean(axis=0)
+        return total / 2
 
-    def _inputs(self, X: Array) -> list[tuple[Array, Array]]:
-        trend = self.trend_.predict(X)
-        both = np.column_stack([X, trend]).astype(np.float32)
-        return [(both[:, :-1], np.zeros(len(X))), (both, 0.6 * trend)]
-
-    def predict(self, X: Array) -> Array:
-        means = []
-        for forest, (table, base) in zip(self.forests_, self._inputs(X), strict=True):
-            votes = np.sort(
-                [t.predict(table, check_input=False) for t in forest], axis=0
-            )
-            cut = int(_TRIMMED * len(votes))
-            means.append(base + votes[cut : len(votes) - cut].mean(axis=0))
-        return np.mean(means, axis=0)
+    def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
+        return {
+            "coef_": state["trend_"].coef_,
+            "intercept_": state["trend_"].intercept_,
+            "forests_": [Forest.of(forest) for forest in state["forests_"]],
+            "trimmed_": 0.3,
+        }
 
 
-class LaplacianSVR(Estimator):
-    """Support vectors under a Laplacian kernel with a weight for each column.
+def _fit_trees(
+    rows: Rows, repeats: Array, effort: float, rng: np.random.Generator
+) -> TrimmedTrees:
+    X, y, weight, _ = rows
+    model, width = TrimmedTrees(), X.shape[1]
+    mean, level = weight @ X / weight.sum(), np.average(y, weights=weight)
+    rooted = (X - mean) * np.sqrt(weight)[:, None]
+    gram = rooted.T @ rooted + np.diag(_TREND_PENALTY_PER_COLUMN * width / repeats)
+    model.coef_ = np.linalg.solve(gram, np.sqrt(weight) * (y - level) @ rooted)
+    model.intercept_ = level - mean @ model.coef_
+    trend = model.trend(X)
+    grow = partial(
+        grow_forest,
+        weight=weight,
+        n_trees=max(round(_TREES_PER_FOREST * effort), 1),
+        rng=rng,
+        tried=np.clip(_COLUMNS_TRIED / width, _LEAST_SHARE_TRIED, _MOST_SHARE_TRIED),
+    )
+    both = np.column_stack([X, trend.astype(X.dtype)])
+    model.forests_ = [
+        grow(X, y, repeats=repeats)[0],
+        grow(both, y - _TREND_SHARE * trend, repeats=np.append(repeats, 1))[0],
+    ]
+    model.trimmed_ = _TRIMMED
+    return model
 
-    A long table is sampled, since the cost grows with the square of the rows.
-    """
 
-    def __init__(self, random_state: Any = None) -> None:
-        self.random_state = random_state
+def _fit_networks(
+    rows: Rows, repeats: Array, effort: float, rng: np.random.Generator, n_nets: int = 4
+) -> FCBNRegressor:
+    passes = _EPOCHS * effort * min(_ROWS_AT_FULL_EPOCHS / len(rows.y), 1) ** 0.5
+    return FCBNRegressor(
+        (128, 128, 64),
+        batch_norm=False,
+        learning_rate=0.01,
+        max_epochs=max(round(passes), 5),
+        n_nets=n_nets,
+        optimizer="adamw",
+        alpha=0.1,
+        loss="huber",
+        random_state=int(rng.integers(2**31)),
+    ).fit(rows.X, rows.y, sample_weight=rows.weight)
 
-    def fit(self, X: Array, y: Array, weights: Array) -> Self:
-        rows = check_random_state(self.random_state).permutation(len(X))
-        rows = rows[:_MOST_KERNEL_ROWS]
-        distances = pdist(X[rows] * weights, "cityblock")
-        length = distances.mean() or 1.0
-        kernel = np.exp(-squareform(distances) / length)
-        machine = SVR(kernel="precomputed", C=4, epsilon=0.02).fit(kernel, y[rows])
-        self.weights_ = weights / length
-        self.vectors_ = X[rows[machine.support_]] * self.weights_
-        self.coef_, self.intercept_ = machine.dual_coef_[0], machine.intercept_[0]
-        return self
 
-    def predict(self, X: Array) -> Array:
-        distances = cdist(X * self.weights_, self.vectors_, "cityblock")
-        return np.exp(-distances) @ self.coef_ + self.intercept_
+def _cross_fit(rows: Rows, fit: Callable[..., Any], *settings: Any) -> Floats:
+    held_out = np.zeros(len(rows.y))
+    for test in rows.tests():
+        held_out[test] = fit(rows.take(~test), *settings).predict(rows.X[test])
+    return held_out
+
+
+def fit_trees(
+    rows: Rows, repeats: Array, effort: float, rng: np.random.Generator
+) -> tuple[TrimmedTrees, Floats]:
+    """Return extra trees; a quarter as many give the held-out answers."""
+    held_out = _cross_fit(rows, _fit_trees, repeats, effort / 4, rng)
+    return _fit_trees(rows, repeats, effort, rng), held_out
+
+
+def fit_networks(
+    rows: Rows, repeats: Array, effort: float, rng: np.random.Generator
+) -> tuple[FCBNRegressor, Floats]:
+    """Return four networks; a single one gives the held-out answers."""
+    held_out = _cross_fit(rows, _fit_networks, repeats, effort, rng, 1)
+    return _fit_networks(rows, repeats, effort, rng), held_out
+
+
+LEARNERS = {"trees": fit_trees, "networks": fit_networks, "kernel": fit_kernel}

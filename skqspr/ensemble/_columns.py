@@ -1,0 +1,96 @@
+"""Which columns the members see, how much each counts, and their scaling."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from sklearn.utils import check_scalar
+
+from skqspr._base import Estimator
+from skqspr._checks import check_choice
+from skqspr._scaling import fill_gaps, mean_and_scale, standardize
+from skqspr._types import Array, Floats, Integers
+
+Blocks = Sequence[tuple[str, int]]
+
+# These say what a structure is made of, and members also try them alone.
+PARTS = "shares", "counts"
+_KINDS = "descriptors", "encoded", *PARTS
+_MOST_DEVIATIONS = 5
+# Of a long fingerprint, only the counts that vary most are worth their time.
+_MOST_COUNTS = 512
+# Columns of these kinds are repeated until together they reach this share of the
+# width, or each reaches the second share.
+_EMPHASIS = {"encoded": 1 / 4, "measured": 1 / 4}
+_MOST_EMPHASIS = 1 / 12
+
+
+def column_kinds(blocks: Blocks | None, width: int) -> Array:
+    """Name each column's kind. Blocks that are too wide describe another table."""
+    kinds = []
+    for kind, size in blocks or ():
+        check_choice(kind, "The kind of a block", _KINDS)
+        check_scalar(size, "The width of a block", (int, np.integer), min_val=0)
+        kinds += [kind] * size
+    if not 0 < len(kinds) <= width:
+        kinds = ["descriptors"] * width
+    return np.array(kinds + ["measured"] * (width - len(kinds)))
+
+
+def emphasis(kinds: Array) -> Integers:
+    """Return how many times each column counts."""
+    repeats = np.ones(len(kinds), np.int64)
+    for kind, share in _EMPHASIS.items():
+        each = min(share / max(np.sum(kinds == kind), 1), _MOST_EMPHASIS)
+        repeats[kinds == kind] = max(round(each * len(kinds)), 1)
+    return repeats
+
+
+class RankBlend(Estimator):
+    """Average each column with its rank, so that dense ranges are spread out.
+
+    Unlike `QuantileTransformer` it is continuous at ties, where a rounding error
+    would otherwise move a row across the whole tie.
+    """
+
+    def fit(self, X: Array) -> Self:
+        levels = np.linspace(0, 1, 65)
+        self.knots_, self.ranks_ = [], []
+        for column in np.quantile(X, levels, axis=0).T.round(4):
+            knots, tie = np.unique(column, return_inverse=True)
+            ranks = np.bincount(tie, levels) / np.bincount(tie)
+            self.knots_.append(knots)
+            self.ranks_.append((ranks - 0.5) / max(ranks[tie].std(), 0.1))
+        return self
+
+    def transform(self, X: Array) -> Array:
+        ranks = list(map(np.interp, X.T, self.knots_, self.ranks_))
+        return (X + np.transpose(ranks)) / 2
+
+
+class Columns(Estimator):
+    """Standardize and clip the columns that vary.
+
+    Output `i` comes from input `sources_[i]`. Where `is_flag_[i]`, it says whether
+    that input has a gap; elsewhere a gap takes the mean.
+    """
+
+    def fit(self, X: Floats, kinds: Array) -> Self:
+        is_gap = np.isnan(X)
+        gapped = np.flatnonzero(is_gap.any(axis=0))
+        mean, scale = mean_and_scale(np.hstack([fill_gaps(X), is_gap[:, gapped]]))
+        sources = np.append(np.arange(X.shape[1]), gapped)
+        is_kept = scale > 0
+        counts = np.flatnonzero(kinds == "counts")
+        is_kept[counts[np.argsort(-scale[counts], stable=True)[_MOST_COUNTS:]]] = False
+        kept = np.flatnonzero(is_kept) if is_kept.any() else np.array([0])
+        self.sources_, self.is_flag_ = sources[kept], kept >= X.shape[1]
+        self.mean_, self.scale_ = mean[kept], scale[kept]
+        return self
+
+    def transform(self, X: Floats) -> Floats:
+        table = X.take(self.sources_, axis=1)
+        table[:, self.is_flag_] = np.isnan(table[:, self.is_flag_])
+        table = standardize(table, self.mean_, self.scale_)
+        table[np.isnan(table)] = 0
+        return np.clip(table, -_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=table)
