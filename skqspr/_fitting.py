@@ -17,7 +17,8 @@ def _request(part: Any, names: set[str]) -> set[str]:
     is_chosen, taken = "_metadata_request" in vars(part), set()
     for method in "fit", "score", "split":
         if ask := getattr(part, f"set_{method}_request", None):
-            own = signature(getattr(part, method)).parameters
+            # Up to scikit-learn 1.7, a subclass offers what its parent's method took.
+            own = signature(getattr(part, method, ask)).parameters
             wanted = names.intersection(signature(ask).parameters, own)
             taken |= wanted
             if not is_chosen:
