@@ -1,9 +1,12 @@
 """The command's options and exit statuses. Its work is imported only when needed."""
 
+import io
+import os
 import signal
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,26 +25,54 @@ def _warn(message: Warning | str, *details: Any, **more: Any) -> None:
     click.echo(f"Warning: {message}", err=True)
 
 
+@contextmanager
+def _stopping_by_exception() -> Iterator[None]:
+    """As an exception, a request to stop removes the unfinished output."""
+    stops = [s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP")]
+    stops = [s for s in stops if signal.getsignal(s) == signal.SIG_DFL]  # Not nohup's.
+    for stop in stops:
+        signal.signal(stop, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for stop in stops:
+            signal.signal(stop, signal.SIG_DFL)
+
+
+def _sentence(error: Exception) -> str:
+    if isinstance(error, TableError):
+        return str(error)
+    if isinstance(error, OSError):
+        place = f": {error.filename}" if error.filename else ""
+        return f"{error.strerror or error}{place}"
+    if os.environ.get("SKQSPR_TRACEBACK"):
+        raise error
+    if isinstance(error, MemoryError):
+        return "There is not enough memory. Split the table, or allow the run more."
+    return (
+        f"The run failed unexpectedly ({type(error).__name__}: {error}). "
+        "Set SKQSPR_TRACEBACK=1 to see where."
+    )
+
+
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # Not every console has "·".
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().main(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
-        # As an exception, a request to stop removes the unfinished output.
-        before = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
         try:
-            with warnings.catch_warnings():
+            with _stopping_by_exception(), warnings.catch_warnings():
                 warnings.showwarning = _warn
                 return super().invoke(ctx)
         except KeyboardInterrupt:
             click.echo("\nInterrupted; no file was written.", err=True)
             sys.exit(130)
-        except BrokenPipeError:
-            raise  # click ends quietly.
-        except TableError as error:
-            raise UserError(str(error)) from None
-        except OSError as error:
-            place = f": {error.filename}" if error.filename else ""
-            raise UserError(f"{error.strerror or error}{place}") from None
-        finally:
-            signal.signal(signal.SIGTERM, before)
+        except (BrokenPipeError, click.ClickException, click.exceptions.Exit):
+            raise  # click deals with these.
+        except Exception as error:
+            raise UserError(_sentence(error)) from None
 
 
 def _check_jobs(ctx: click.Context, param: click.Parameter, jobs: int) -> int:
@@ -64,9 +95,9 @@ _table_options = _options(
     click.option(
         "--kind",
         type=click.Choice(KINDS, case_sensitive=False),
-        help="What the structures are.",
+        help="What the structures are, if no heading says.",
     ),
-    click.option("--sheet", help="The sheet, in a workbook that has several."),
+    click.option("--sheet", help="The sheet, in a workbook with several tables."),
     click.option("--encoding", default="utf-8", help="The encoding of a text file."),
     click.option(
         "-j",
@@ -83,7 +114,8 @@ _row_options = _options(
         "--input",
         "path",
         type=_INPUT,
-        help="A .csv, .tsv, .xlsx, .sdf or .smi file; - for standard input.",
+        help="A .csv, .tsv, .xlsx, .xls, .ods, .parquet, .sdf or .smi file, perhaps "
+        "with .gz; - for standard input.",
     ),
     click.option(
         "-o",

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import click
+import numpy as np
+
 from skqspr.tables import KINDS, Table, read_cells, read_numbers
 
 from ._errors import UserError
@@ -41,9 +44,17 @@ class Source:
             texts = [t.encode(errors="replace").decode() for t in self.structures]
             return Table([kind], [texts], places, "argument"), 0, kind
         wanted = [self.column] if self.column else [*KINDS, *filter(None, [heading])]
-        table = read_cells(self.path, wanted, self.encoding, self.sheet)
+        table = read_cells(self.path, wanted, self.encoding, self.sheet, kind)
+        table.decimal = self.decimal
         column = self.column or (heading if heading in table.header else None)
         position, kind = table.find_structures(column, kind)
+        if not self.kind and table.kind_of(position) not in (None, kind):
+            raise UserError(
+                f"The model reads {kind}, which is not what the heading "
+                f"{table.header[position]!r} says. If it is right, pass --kind {kind}."
+            )
+        if skipped := table.list_skipped():
+            click.echo(skipped, err=True)
         if not len(table):
             raise UserError("The table has a header but no rows.")
         if position != table.structure:
@@ -52,7 +63,6 @@ class Source:
 
     def measured(self, table: Table, name: str) -> tuple[Any, dict[int, str]]:
         """Return a column of numbers, with a reason against every row that has none."""
-        column = table.find(name)
-        values, reasons = read_numbers(table, column, self.decimal)
-        gaps = table.gaps(column)
-        return values, reasons | dict.fromkeys(gaps, f"Column {name!r} is empty.")
+        values, reasons = read_numbers(table, table.find(name), self.decimal)
+        gaps = np.flatnonzero(np.isnan(values)).tolist()
+        return values, dict.fromkeys(gaps, f"Column {name!r} is empty.") | reasons

@@ -6,29 +6,32 @@ from collections import Counter
 from rdkit import Chem, rdBase
 
 from skqspr import chem
+from skqspr._errors import quote
 
-from ._table import Table, TableError, assemble, fold
+from ._delimited import read_delimited
+from ._header import Wanted, as_header, is_structure
+from ._headings import fold, holds_names
+from ._layout import arrange
+from ._numbers import is_number
+from ._table import Line, Table, TableError, check_shape
 
-_NO_ATOMS = "\n\n\n  0  0  0  0  0  0  0  0  0  0999 V2000\nM  END"
+_LINE_BREAK = re.compile("\r\n?|\n")
+_END_OF_ATOMS = re.compile(r"(?m)^M  END.*$")
+# Blank lines before the three that stand above the counts of atoms and bonds.
+_EXTRA_BLANK_LINES = re.compile(r"\A\n+(?=(?:.*\n){3}.*V[23]000)")
+# A field's header has a <name>, or else follows a blank line: ">300" is a value.
+_FIELD = re.compile(r"(?m)^>[^<\n]*<(.*)>.*$|(?:(?<=\A\n)|(?<=\n\n))>(?: (.*))?$")
+_UNNAMED = "unnamed field"
 # A SMILES string, with the block of extensions that may follow it.
 _SMILES = re.compile(r" *(\S*(?: \|[^|]*\|)?)\s*(.*)")
+_SMILES_HEADING = Wanted(["smiles"])
 
 
-def _read_record(text: str) -> Chem.Mol | None:
-    seen: Counter[str] = Counter()
-
-    def number_repeats(field: re.Match[str]) -> str:  # RDKit would keep only the last.
-        seen[field[1]] += 1
-        return field[0] + (f" ({seen[field[1]]})" if seen[field[1]] > 1 else "")
-
-    text = re.sub(r"(?m)^>[^<\n]*<([^>\n]*)", number_repeats, text)
-    supplier = Chem.SDMolSupplier()
-    supplier.SetData(f"{text}\n\n$$$$\n", sanitize=False)
-    return next(supplier, None)
-
-
-def _structure(mol: Chem.Mol | None) -> tuple[str, str]:
-    """Return the SMILES, or else why there is none."""
+def _structure(atoms: str, rest: str) -> tuple[str, str]:
+    """Return a record's SMILES, or else why there is none."""
+    if _END_OF_ATOMS.search(rest):
+        return "", "This record holds several molecules; a line of $$$$ is missing."
+    mol = Chem.MolFromMolBlock(f"{atoms}M  END\n", sanitize=False)
     if mol is None:
         return "", "Cannot read this record's atoms and bonds."
     try:
@@ -37,26 +40,35 @@ def _structure(mol: Chem.Mol | None) -> tuple[str, str]:
         return "", str(error)
 
 
+def _fields(text: str) -> dict[str, str]:
+    """Return all the text after the atoms, by field. RDKit stops at an odd field."""
+    stray, *parts = _FIELD.split(text)
+    if stray.strip():
+        parts = [None, None, stray, *parts]
+    fields, seen = {}, Counter[str]()
+    for name, label, value in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        name = name or (label or "").strip() or _UNNAMED
+        seen[name] += 1
+        fields[f"{name} ({seen[name]})" if seen[name] > 1 else name] = value.strip("\n")
+    return fields
+
+
 def read_sdf(text: str) -> Table:
     """Give each record a row, broken ones too: its title, SMILES and data fields."""
-    blocks = re.split(r"(?m)^\$\$\$\$.*\n?", text.replace("\r\n", "\n"))
-    blocks = [block.rstrip("\n") for block in blocks if block.strip()]
+    blocks = re.split(r"(?m)^\$\$\$\$.*\n?", _LINE_BREAK.sub("\n", text))
+    blocks = [_EXTRA_BLANK_LINES.sub("", block) for block in blocks if block.strip()]
     if not blocks:
         raise TableError("The input is empty.")
     titles, structures, records = [], [], []
     with rdBase.BlockLogs():
         for block in blocks:
-            mol = _read_record(block)
+            atoms, *rest = _END_OF_ATOMS.split(block, 1)
             titles.append(block.partition("\n")[0])
-            structures.append(_structure(mol))
-            if mol is None:  # Its fields can still be read, under an empty molecule.
-                mol = _read_record(_NO_ATOMS + block.partition("M  END")[2])
-            records.append(
-                {n: mol.GetProp(n) for n in mol.GetPropNames()}
-                if mol is not None
-                else {}
-            )
+            structures.append(_structure(atoms, "".join(rest)))
+            after = rest[0] if rest else "".join(block.partition("\n>")[1:])
+            records.append(_fields(after))
     fields = list(dict.fromkeys(name for record in records for name in record))
+    check_shape(len(records), len(fields) + 2)
     taken = set(map(fold, fields))
     own = [f"record_{n}" if n in taken else n for n in ("name", "smiles")]
     columns = [[record.get(name, "") for record in records] for name in fields]
@@ -70,29 +82,51 @@ def read_sdf(text: str) -> Table:
     )
 
 
-def read_smi(text: str) -> Table:
+def _split(line: str, header: list[str]) -> list[str] | None:
+    """Return a line's cells, or None if spaces leave in doubt which is which."""
+    smiles, rest = _SMILES.findall(line.rstrip())[0]
+    if len(header) <= 2:
+        return [smiles, rest]
+    values = rest.split("\t" if "\t" in rest else None)
+    if len(values) >= len(header) and holds_names(header[-1]):
+        values = rest.split(None, len(header) - 2)
+    is_short = len(values) < len(header) - 1 and "\t" not in rest
+    if len(values) >= len(header) or (is_short and any(map(is_number, values))):
+        return None
+    return [smiles, *values]
+
+
+def read_smi(text: str, wanted: Wanted) -> Table:
     """Read lines of a SMILES string and a name, or of the columns of a header.
 
     `SmilesMolSupplier` would lose the text of a bad line and cut names at a space,
     so lines are split here, and RDKit reads the SMILES later.
     """
-    lines = [
-        (number, line)
-        for number, line in enumerate(re.split("\r\n?|\n", text), 1)
-        if line.strip() and not line.startswith("#")
-    ]
-    if not lines:
+    every = dict(enumerate(_LINE_BREAK.split(text), 1))
+    comments = {n: line for n, line in every.items() if line.startswith("#")}
+    texts = {n: line for n, line in every.items() if line.strip() and n not in comments}
+    if not texts:
         raise TableError("The input is empty.")
-    header, has_tabs = ["smiles", "name"], False
-    if fold(lines[0][1].split()[0]) == "smiles":
-        first = lines.pop(0)[1]
-        has_tabs = "\t" in first
-        header = first.split("\t" if has_tabs else None)
-
-    def cells(line: str) -> list[str]:
-        if has_tabs:
-            return line.split("\t")
-        smiles, rest = _SMILES.findall(line.rstrip())[0]
-        return [smiles, *rest.split(None, len(header) - 2)]
-
-    return assemble([(0, header), *((n, cells(line)) for n, line in lines)], "line")
+    number, first = next(iter(texts.items()))
+    cells = re.split("[\t,;]", first.replace('"', ""))
+    is_headed = as_header(cells, _SMILES_HEADING) and not is_structure(
+        cells[0], "smiles"
+    )
+    if is_headed and len(cells) > 1:
+        table = read_delimited("\n".join(texts.get(n, "") for n in every), wanted)
+    else:
+        header = Line(0, ["smiles", "name"])
+        if as_header(first.split()[:1], _SMILES_HEADING):
+            header = Line(number, texts.pop(number).split())
+        split = {n: _split(line, header.cells) for n, line in texts.items()}
+        lines = [Line(n, cells or [texts[n]]) for n, cells in split.items()]
+        table = arrange([header, *lines], _SMILES_HEADING, "line")
+        table.structure = 0
+        table.unreadable = {
+            row: f"{quote(texts[n])} does not have one value for each of the "
+            f"{len(header.cells)} headings. Separate the columns with tabs."
+            for row, n in enumerate(table.places)
+            if split.get(n, []) is None
+        }
+    table.skipped |= {n: f"a comment: {quote(line)}" for n, line in comments.items()}
+    return table

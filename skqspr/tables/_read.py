@@ -1,81 +1,47 @@
-"""Reading delimited text, and choosing the reader for other files."""
+"""Opening a file, and choosing its reader."""
 
-import csv
+import gzip
 import io
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from itertools import islice
+import zlib
+from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
-from ._table import HEADER_WITHIN, Table, TableError, assemble, filled, find_header
+from ._delimited import read_delimited
+from ._header import Wanted
+from ._headings import KINDS
+from ._table import MAX_BYTES, Table, TableError, check_bytes
+from ._workbook import READERS, read_workbook
 
-MAX_BYTES = 2**30
-MAX_COLUMNS = 16_384
+_SD_FILES = ".sdf", ".sd", ".mol"
+_SMILES_FILES = ".smi", ".smiles"
+_NOT_READ = ".numbers", ".xlsb", ".zip", ".tar", ".bz2", ".xz"
 SUFFIXES = (
     *(".csv", ".tsv", ".txt", ".gz", ".parquet"),
-    *(".xlsx", ".xlsm", ".xls", ".ods"),
-    *(".sdf", ".sd", ".mol", ".smi", ".smiles"),
+    *(*READERS, *_SD_FILES, *_SMILES_FILES, *_NOT_READ),
 )
-_SEPARATORS = ",;\t|"
-_ONE_COLUMN = "\x1f"
+_BYTES_AT_ONCE = 2**20
 
 
-def _is_rows(cell: str, cells: list[str], separator: str) -> bool:
-    """Whether a quoted cell is really what lies between two stray quotes."""
-    ends_at_once = cell.startswith(("\r", "\n", separator))
-    return ends_at_once and cell.count(separator) >= len(cells) - 1 > 0
-
-
-def _records(
-    text: str, separator: str, strict: bool
-) -> Iterator[tuple[int, list[str]]]:
-    csv.field_size_limit(MAX_BYTES)
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, strict=strict
-    )
-    line = 1
+def _contents(path: Path, is_packed: bool) -> bytes:
+    """Return the unpacked bytes, in no more memory than they take."""
+    opened = gzip.open if is_packed else open
+    data = io.BytesIO()
     try:
-        for cells in reader:
-            if strict and len(cells) > MAX_COLUMNS:
-                raise TableError(f"Line {line} has more than {MAX_COLUMNS:,} cells.")
-            if (
-                strict
-                and reader.line_num > line
-                and any(_is_rows(c, cells, separator) for c in cells)
-            ):
-                raise csv.Error("it runs on through the next row; a ditto mark?")
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise TableError(
-            f"Line {line} has a double quote that is not closed properly ({error})."
-        ) from None
-
-
-def read_delimited(text: str, wanted: Sequence[str]) -> Table:
-    """Read a table whose header has one of the wanted headings.
-
-    The separator is the one that gives that header the most cells. Without such a
-    header, the fullest row stands in, so that an error can list the columns.
-    """
-    guesses: list[tuple[bool, int, int, int, str]] = []
-    for separator in _ONE_COLUMN + _SEPARATORS:
-        records = islice(_records(text[: 2**20], separator, False), HEADER_WITHIN)
-        rows = [cells for _, cells in records]
-        sizes = list(map(filled, rows))
-        start = find_header(rows, wanted)
-        if start is not None:
-            guesses.append((True, sizes[start], len(rows[start]), start, separator))
-        elif any(sizes):
-            guesses.append((False, max(sizes), 0, sizes.index(max(sizes)), separator))
-    if not guesses:
-        raise TableError(f"The input is empty, or its first {HEADER_WITHIN} lines are.")
-    is_found, *_, start, separator = max(guesses, key=lambda guess: guess[:3])
-    records = islice(
-        _records(text, separator, is_found), start, None if is_found else start + 1
-    )
-    return assemble(records, "line", separator)
+        with (
+            nullcontext(sys.stdin.buffer) if str(path) == "-" else opened(path, "rb")
+        ) as file:
+            if str(path) != "-" and path.is_file():  # Measure it first.
+                file.seek(MAX_BYTES)
+                check_bytes(MAX_BYTES + len(file.read(1)))
+                file.seek(0)
+            while chunk := file.read(_BYTES_AT_ONCE):
+                check_bytes(data.tell() + data.write(chunk))
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise TableError(f"The input is not a whole .gz file ({error}).") from None
+    return data.getvalue()
 
 
 def _decode(data: bytes, encoding: str) -> str:
@@ -89,37 +55,56 @@ def _decode(data: bytes, encoding: str) -> str:
         raise TableError(
             f"The input is not {encoding} text. Name its encoding with --encoding, "
             "such as cp1252 (Excel's CSV) or utf-16 (its Unicode text). "
-            "A workbook's name must end in .xlsx."
+            "A workbook's name must end in .xlsx, .xls or .ods."
         )
     return text
 
 
 def read_cells(
     path: str | os.PathLike[str],
-    wanted: Sequence[str],
+    headings: Sequence[str] = KINDS,
     encoding: str = "utf-8",
     sheet: str | None = None,
+    kind: str | None = None,
 ) -> Table:
-    """Read a file, or standard input for "-", in the format of its suffix."""
-    path = Path(path)
-    suffix = path.suffix.lower()
-    if suffix in (".xls", ".ods", ".numbers", ".parquet", ".gz", ".zip"):
+    """Read a table file with every cell as it was typed, and convert nothing.
+
+    Parameters
+    ----------
+    path : path
+        The suffix gives the format. `"-"` is delimited text on standard input.
+    headings : sequence of str, default=("formula", "smiles")
+        The header is the line with one of these, or with a longer form of the two
+        defaults such as "Molecular formula".
+    encoding : str, default="utf-8"
+    sheet : str, optional
+        By default, the one visible sheet that has such a header.
+    kind : {"formula", "smiles"}, optional
+        What the structures are. A file with no header needs it.
+
+    Returns
+    -------
+    Table
+    """
+    path, wanted = Path(path), Wanted(headings, kind)
+    is_packed = path.suffix.lower() == ".gz"
+    suffix = Path(path.stem if is_packed else path).suffix.lower()
+    if suffix in _NOT_READ:
         raise TableError(
             f"{suffix} files are not read; save the table as .xlsx or .csv."
         )
-    with sys.stdin.buffer if str(path) == "-" else path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise TableError("The input is larger than the limit of 1 GiB; split it.")
-    if suffix in (".xlsx", ".xlsm"):
-        from ._workbook import read_workbook
+    if sheet is not None and suffix not in READERS:
+        raise TableError("--sheet is for workbooks.")
+    data = _contents(path, is_packed)
+    if suffix in READERS:
+        return read_workbook(data, suffix, wanted, sheet)
+    if suffix == ".parquet":
+        from ._parquet import read_parquet
 
-        return read_workbook(data, wanted, sheet, MAX_BYTES)
-    if sheet is not None:
-        raise TableError("--sheet is for .xlsx workbooks.")
+        return read_parquet(data)
     text = _decode(data, encoding)
-    if suffix in (".sdf", ".sd", ".mol", ".smi", ".smiles"):
+    if suffix in _SD_FILES + _SMILES_FILES:
         from ._molecule_files import read_sdf, read_smi
 
-        return read_smi(text) if suffix.startswith(".smi") else read_sdf(text)
+        return read_sdf(text) if suffix in _SD_FILES else read_smi(text, wanted)
     return read_delimited(text, wanted)

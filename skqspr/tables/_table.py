@@ -2,68 +2,98 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from skqspr._errors import quote
 
-KINDS = "formula", "smiles"
-# How far down a header is looked for, below titles and notes.
-HEADER_WITHIN = 100
+from ._headings import KINDS, fold, says_by_weight, structures_under
+
+MAX_BYTES = 2**30
+MAX_COLUMNS = 16_384
+MAX_CELLS = 100_000_000
+_SKIPPED_LINES_QUOTED = 10
 
 
 class TableError(ValueError):
     """A table cannot be read or written; the message says where and why."""
 
 
-def fold(cell: Any) -> str:
-    """Return a heading without its letter case and stray spaces."""
-    return " ".join(str(cell)[:1000].replace("\ufeff", "").split()).casefold()
+class Line(NamedTuple):
+    """A line of a file, or a row of a sheet, that holds something."""
+
+    number: int
+    cells: list[Any]
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise TableError(
+            "The input is, or unpacks to, more than the limit of 1 GiB; split it."
+        )
+
+
+def check_shape(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise TableError(
+            f"The table spans {rows:,} rows and {columns:,} columns. The limits are "
+            f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells; split it."
+        )
 
 
 def is_blank(cell: Any) -> bool:
     return isinstance(cell, str) and (not cell or cell.isspace())
 
 
-def filled(cells: Sequence[Any]) -> int:
-    return sum(not is_blank(cell) for cell in cells)
+def filled(cells: Iterable[Any]) -> list[Any]:
+    return [cell for cell in cells if not is_blank(cell)]
+
+
+def cell_at(cells: Sequence[Any], column: int) -> Any:
+    return cells[column] if column < len(cells) else ""
 
 
 def listed(names: Iterable[Any]) -> str:
-    shown = [quote(name) for name in names if not is_blank(name)]
+    shown = list(map(quote, filled(names)))
     return ", ".join(shown[:30]) + (", …" if len(shown) > 30 else "")
-
-
-def _width(cells: Sequence[Any]) -> int:
-    return max((i + 1 for i, cell in enumerate(cells) if not is_blank(cell)), default=0)
-
-
-def find_header(rows: Sequence[Sequence[Any]], wanted: Iterable[str]) -> int | None:
-    """Return the position of the row that has one of the wanted headings."""
-    names = set(map(fold, wanted))
-    found = [i for i, row in enumerate(rows) if not names.isdisjoint(map(fold, row))]
-    # A title may hold the very word, but it is narrower than the header or just above.
-    best = max(found, key=lambda i: _width(rows[i]), default=None)
-    while best is not None and filled(rows[best]) == 1:
-        below = next((i for i in range(best + 1, len(rows)) if filled(rows[i])), None)
-        if below not in found:
-            break
-        best = below
-    return best
 
 
 @dataclass
 class Table:
-    """Columns of text or, from a workbook, of numbers and dates too."""
+    """The cells of a table file, and where in the file they were.
+
+    Attributes
+    ----------
+    header : list of str
+    columns : list of lists
+        Text or, from a workbook or Parquet, numbers and dates too. A gap is `""`.
+    places : sequence of int
+        Where each row is in the file.
+    place : str
+        What such a place is called: a line, a row or a record.
+    separator : str
+        What separated the cells, in delimited text.
+    structure : int or None
+        The structure column of a file that has its own, as an SD file has.
+    unreadable : dict of int to str
+        Why that column has no structure, by the position of the row.
+    skipped : dict of int to str
+        Every place that holds something and is neither the header nor a row.
+    skipped_sheets : list of str
+        The other sheets of a workbook that hold something.
+    decimal : {".", ","} or None
+        The decimal mark, if the user has named it.
+    """
 
     header: list[str]
     columns: list[list[Any]]
-    # Where each row is in the file, and what that place is called.
     places: Sequence[int]
     place: str = "line"
     separator: str = ""
-    # The structure column of a file that has its own, and the rows that lack one.
     structure: int | None = None
     unreadable: dict[int, str] = field(default_factory=dict)
+    skipped: dict[int, str] = field(default_factory=dict)
+    skipped_sheets: list[str] = field(default_factory=list)
+    decimal: str | None = None
 
     def __len__(self) -> int:
         return len(self.places)
@@ -89,31 +119,50 @@ class Table:
             raise TableError(f"Columns {numbers} are both headed {name!r}; rename one.")
         return found[0]
 
-    def find_structures(self, column: str | None, kind: str | None) -> tuple[int, str]:
+    def kind_of(self, column: int) -> str | None:
+        """Return the kind of structure that a column's heading names, if any."""
+        named = structures_under(self.header[column])
+        return named.kind if named else None
+
+    def find_structures(
+        self, column: str | None = None, kind: str | None = None
+    ) -> tuple[int, str]:
         """Return the structure column and its kind, by heading and never by content."""
-        if column is not None:
-            found = self.find(column)
-            if kind is None and fold(column) not in KINDS:
-                raise TableError(
-                    f"Say what {column!r} holds, with --kind formula or --kind smiles: "
-                    "text such as CO is valid as both."
-                )
-            return found, kind or fold(column)
-        if self.structure is not None and kind != "formula":
+        if column is None and self.structure is not None and kind != "formula":
             return self.structure, "smiles"
-        kinds = [kind] if kind else KINDS
-        headed = [i for i, heading in enumerate(self.header) if fold(heading) in kinds]
-        if len(headed) > 1:
+        found = self._headed(kind) if column is None else self.find(column)
+        heading, kind = self.header[found], kind or self.kind_of(found)
+        if kind is None:
             raise TableError(
-                "Several columns could hold the structures: "
-                f"{listed(self.header[i] for i in headed)}. Choose one with --column."
+                f"Say what {heading!r} holds, with --kind formula or --kind smiles: "
+                "text such as CO is valid as both."
             )
-        if not headed:
+        if says_by_weight(heading) and not all(
+            map(says_by_weight, filled(self.columns[found]))
+        ):
+            raise TableError(
+                f"Column {heading!r} gives shares by weight, but a formula counts "
+                "atoms unless it says otherwise. Write wt% in each of its cells."
+            )
+        return found, kind
+
+    def _headed(self, kind: str | None) -> int:
+        kinds = [kind] if kind else KINDS
+        named = enumerate(map(structures_under, self.header))
+        ranks = {i: what.rank for i, what in named if what and what.kind in kinds}
+        if not ranks:
             raise TableError(
                 f"No column is headed {' or '.join(kinds)}. The columns are "
-                f"{listed(self.header)}. Name the structures with --column and --kind."
+                f"{listed(self.header)}. Name the structures with --column and --kind. "
+                "A file with no header needs --kind, and a structure in its first line."
             )
-        return headed[0], fold(self.header[headed[0]])
+        best = [i for i, rank in ranks.items() if rank == min(ranks.values())]
+        if len(best) > 1:
+            raise TableError(
+                "Several columns could hold the structures: "
+                f"{listed(self.header[i] for i in best)}. Choose one with --column."
+            )
+        return best[0]
 
     def list_rows(self, reasons: Mapping[int, str], most: int = 20) -> str:
         """List bad rows by their place in the file."""
@@ -124,32 +173,14 @@ class Table:
         more = [f"  and {len(reasons) - most:,} more"] if len(reasons) > most else []
         return "\n".join(lines + more)
 
-
-def assemble(
-    rows: Iterable[tuple[int, Sequence[Any]]], place: str, separator: str = ""
-) -> Table:
-    """Make a table of numbered rows, the first being the header. Blank ones go."""
-    rows = iter(rows)
-    header = [str(cell) for cell in next(rows)[1]]
-    columns: list[list[Any]] = [[] for _ in header]
-    places: list[int] = []
-    for number, cells in rows:
-        if all(map(is_blank, cells)):
-            continue
-        if separator and filled(cells[len(header) :]):
-            raise TableError(
-                f"Line {number} has {len(cells)} cells, but the header has "
-                f"{len(header)}: {quote(separator.join(cells))}. A cell that holds "
-                f"{separator!r} needs double quotes around it."
-            )
-        while not separator and filled(cells[len(header) :]):
-            header.append("")
-            columns.append([""] * len(places))
-        places.append(number)
-        padding = [""] * (len(header) - len(cells))
-        for column, cell in zip(columns, [*cells, *padding], strict=False):
-            column.append(cell)
-    used = [i for i, name in enumerate(header) if name.strip() or filled(columns[i])]
-    return Table(
-        [header[i] for i in used], [columns[i] for i in used], places, place, separator
-    )
+    def list_skipped(self) -> str:
+        """Name everything in the file that is not in the table, once."""
+        numbers = sorted(self.skipped)
+        lines = [
+            f"Skipped {self.place} {number}, {self.skipped[number]}"
+            for number in numbers[:_SKIPPED_LINES_QUOTED]
+        ]
+        if rest := numbers[_SKIPPED_LINES_QUOTED:]:
+            lines.append(f"Also skipped: {self.place} {', '.join(map(str, rest))}")
+        lines += [f"Skipped the sheet {quote(name)}" for name in self.skipped_sheets]
+        return "\n".join(lines)

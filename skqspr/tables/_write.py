@@ -13,7 +13,8 @@ import pandas as pd
 
 from skqspr._files import atomic_path
 
-from ._table import Table, TableError, fold
+from ._headings import fold
+from ._table import Table, TableError
 
 _SEPARATORS = {".csv": ",", "": ",", ".tsv": "\t", ".txt": "\t"}
 # What a spreadsheet would calculate. A lone sign or a number with a unit is safe.
@@ -79,9 +80,9 @@ def open_writer(path: str | os.PathLike[str] | TextIO) -> Iterator[Write]:
 
         def to_file(table: Table, blocks: Iterable[pd.DataFrame]) -> None:
             if suffix == ".xlsx":
-                from ._workbook import check_fits_workbook, write_workbook
+                from ._write_xlsx import for_workbook, write_workbook
 
-                check_fits_workbook(table)
+                table = for_workbook(table)
                 return write_workbook(
                     temporary, _rows(table, blocks, lambda cell: cell)
                 )

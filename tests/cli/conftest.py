@@ -22,6 +22,7 @@ class Result(NamedTuple):
 def run(tmp_path, monkeypatch):
     """Run the command in an empty folder. Any traceback fails the test."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SKQSPR_TRACEBACK", "1")
 
     def invoke(line, stdin=None):
         done = CliRunner().invoke(main, line, input=stdin, catch_exceptions=False)

@@ -85,7 +85,6 @@ def test_only_active_text_is_marked():
         ("predict -i t.csv -o link.csv", "overwrite"),
         ("predict -i t.csv -o missing/out.csv", "missing/out.csv"),
         ("predict -i t.csv -o out.pdf", ".csv, .tsv or .xlsx"),
-        ("predict -i t.csv -o out.xlsx", "control character"),
         ("predict --kind smiles CCO", "skqspr fit"),
         ("predict NaCl --model t.csv", "Cannot open t.csv"),
         ("describe NaCl -d rdkit", "does not describe formula"),

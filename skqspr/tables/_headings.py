@@ -1,0 +1,55 @@
+"""What a heading says that its column holds."""
+
+import re
+from typing import Any, NamedTuple
+
+KINDS = "formula", "smiles"
+
+_LONGEST_HEADING = 1000
+_KIND_OF_WORD = {
+    **dict.fromkeys(["formula", "formulas", "formulae", "composition"], "formula"),
+    **dict.fromkeys(["smiles", "cxsmiles", "inchi", "stdinchi"], "smiles"),
+}
+# Most words may come before the key word, but few after it: "Molecular formula"
+# and "SMILES (canonical)" hold structures, "Formula weight" and "InChI key" do not.
+_LONG_HEADING = re.compile(
+    rf"(?:(?!(?:by|of|and|with|no) )\w+ ){{0,2}}({'|'.join(_KIND_OF_WORD)})"
+    r"(?: (?:string|code|canonical|isomeric|standard|pretty|reduced|hill|at ?%))?"
+)
+_WORD_BREAK = re.compile(r"[-_.:#()\[\]]|(?<=[a-z]{3})(?=[A-Z])")
+_BY_WEIGHT = re.compile(r"\b(?:wt|weight|mass)\W*(?:%|percent|fraction)|%\W*w[t/]")
+
+
+class Structures(NamedTuple):
+    """The kind that a heading names. Of several columns, the lowest rank is read."""
+
+    rank: int
+    kind: str
+
+
+def fold(cell: Any) -> str:
+    """Return a heading without its letter case and stray spaces."""
+    text = str(cell)[:_LONGEST_HEADING].replace("\ufeff", "")
+    return " ".join(text.split()).casefold()
+
+
+def structures_under(heading: Any) -> Structures | None:
+    """Say what structures a heading announces, if any."""
+    if not isinstance(heading, str):
+        return None
+    if fold(heading) in KINDS:
+        return Structures(0, fold(heading))
+    words = fold(_WORD_BREAK.sub(" ", heading[:_LONGEST_HEADING]))
+    if match := _LONG_HEADING.fullmatch(words):
+        return Structures(2 if "inchi" in match[1] else 1, _KIND_OF_WORD[match[1]])
+    return None
+
+
+def says_by_weight(text: Any) -> bool:
+    """Whether the text speaks of shares by weight, as "Composition (wt%)" does."""
+    return bool(_BY_WEIGHT.search(re.sub(r"[\d_]", " ", fold(text))))
+
+
+def holds_names(heading: Any) -> bool:
+    """Whether a heading announces names, which may have several words."""
+    return bool(re.search("name|title|substance|compound|material", fold(heading)))
