@@ -186,6 +186,7 @@ def fit(
             recipe.folds,
             recipe.seed,
             bounds=(recipe.lowest, recipe.highest),
+            target=table.header[target].strip(),
             unit=recipe.unit,
             n_jobs=n_jobs,
         )

@@ -1,7 +1,7 @@
 """Predictions with an interval and a verdict on how far to trust them."""
 
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -15,12 +15,12 @@ from skqspr._inputs import Inputs
 from skqspr._probes import Probed
 from skqspr._rows import Answers, as_rows
 from skqspr._targets import WildValueWarning
-from skqspr._types import Array, Floats
+from skqspr._types import Array, Floats, Integers
 from skqspr._walk import anatomy, parts, rescale
 
 from ._answering import Answering, predictions
 from ._calibration import Calibration, as_arrays, check_enough
-from ._coverage import Ranges, add_findings
+from ._coverage import Finding, Ranges, reasons_of
 from ._domain import ApplicabilityDomain
 from ._folds import Study
 from ._groups import Splits, out_of_fold_splits
@@ -32,6 +32,14 @@ _MOST_WIDENING = 3
 _MOST_DEVIATIONS = 5
 # An expected error is unusual only above this many times the median one.
 _LEAST_UNUSUAL = 2
+
+
+class Examined(NamedTuple):
+    """The columns of `assess`, the tests behind them, and the errors' sizes."""
+
+    answers: Answers
+    findings: list[Finding]
+    sizes: Floats
 
 
 class AssessedRegressor(Answering, RegressorMixin, MetaEstimatorMixin, Probed):
@@ -55,8 +63,8 @@ class AssessedRegressor(Answering, RegressorMixin, MetaEstimatorMixin, Probed):
     bounds : (float or None, float or None), default=None
         The least and greatest possible value, such as `(0, None)`. Predictions and
         intervals stay within them.
-    unit : str, default=""
-        The target's unit, which the command and the report show.
+    target, unit : str, default=""
+        The property's name and unit, which the command and the documents show.
     error_model : regressor, default=None
         What learns the errors' sizes; extra trees by default.
     domain : ApplicabilityDomain, default=None
@@ -101,6 +109,7 @@ class AssessedRegressor(Answering, RegressorMixin, MetaEstimatorMixin, Probed):
         random_state: Any = None,
         *,
         bounds: tuple[float | None, float | None] | None = None,
+        target: str = "",
         unit: str = "",
         error_model: Any = None,
         domain: ApplicabilityDomain | None = None,
@@ -111,6 +120,7 @@ class AssessedRegressor(Answering, RegressorMixin, MetaEstimatorMixin, Probed):
         self.cv = cv
         self.random_state = random_state
         self.bounds = bounds
+        self.target = target
         self.unit = unit
         self.error_model = error_model
         self.domain = domain
@@ -267,26 +277,53 @@ class AssessedRegressor(Answering, RegressorMixin, MetaEstimatorMixin, Probed):
                 "in_domain": np.empty(0, bool),
                 "reason": np.empty(0, "O"),
             }
+        return self._examine(inputs, described).answers
+
+    def _examine(self, inputs: Inputs, described: Any = None) -> Examined:
         X, start = (inputs.X, 0) if described is None else (described, 1)
         seen = look_inside(self.estimator_, X, start, self._depth)
         rows = self.domain_.standardize(seen.features)
         distances = self.domain_._distances(rows)
         signs = self._signs(seen, rows, distances)
-        size = self.calibration_._sizes(signs) * self._widening(distances)
-        ends = interval(seen.prediction, self.quantile_ * size, self._scales())
-        prediction, lower, upper = np.clip([seen.prediction, *ends], *self._limits())
-        reasons = self.domain_._reasons(distances, inputs.structures, inputs.others)
+        sizes = self.calibration_._sizes(signs) * self._widening(distances)
+        return self._verdict(inputs, seen.prediction, sizes, distances)
+
+    def _examine_held_out(self, inputs: Inputs) -> tuple[Integers, Examined]:
+        """Return the training rows that count, and how they fared while held out."""
+        rows = np.flatnonzero(~np.isnan(self.error_sizes_))
+        held_out = self.out_of_fold_[rows], self.error_sizes_[rows]
+        distances = self.domain_.held_out_distances_
+        return rows, self._verdict(inputs.part(rows), *held_out, distances, True)
+
+    def _verdict(
+        self,
+        inputs: Inputs,
+        values: Floats,
+        sizes: Floats,
+        distances: Floats,
+        held_out: bool = False,
+    ) -> Examined:
+        ends = interval(values, self.quantile_ * sizes, self._scales())
+        prediction, lower, upper = np.clip([values, *ends], *self._limits())
+        findings = list(
+            self.domain_._findings(
+                distances, inputs.structures, inputs.others, held_out
+            )
+        )
         if self.range_ is not None:
-            add_findings(reasons, self.range_.findings(prediction[:, None]))
-        unsure = size > self.error_limit_, "the model is unusually unsure"
-        add_findings(reasons, [unsure])
-        return {
+            findings += self.range_.findings(prediction[:, None])
+        unsure = sizes > self.error_limit_, "the model is unusually unsure"
+        limit = f"at most {self.error_limit_:.4g}"
+        findings.append(Finding("Expected size of the error", sizes, limit, [unsure]))
+        reasons = reasons_of(findings, len(inputs))
+        answers = {
             "prediction": prediction,
             "lower": lower,
             "upper": upper,
             "in_domain": reasons == "",
             "reason": reasons,
         }
+        return Examined(answers, findings, sizes)
 
     def _values(self, inputs: Inputs) -> Answers:
         values = predictions(self.estimator_, inputs)["prediction"]
@@ -323,7 +360,7 @@ class AssessedRegressor(Answering, RegressorMixin, MetaEstimatorMixin, Probed):
         return tags
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
-        state = {"bounds": None, "unit": ""} | state
+        state = {"bounds": None, "target": "", "unit": ""} | state
         if "quantile_" not in state:
             return state
         calibration = Calibration(state["level"], state["error_model"])

@@ -1,7 +1,7 @@
 """What the training rows cover: their chemistry, and the ranges of their numbers."""
 
-from collections.abc import Iterable, Sequence
-from typing import Self
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -10,9 +10,6 @@ from skqspr._base import Estimator
 from skqspr._types import Array, Floats, Integers
 
 from ._groups import Splits
-
-# The rows that fail a test, and what to say of them.
-Findings = Iterable[tuple[Array, str]]
 
 # An element is rare in fewer than 3, or else 2, compounds, unless that rules out more
 # than this share of the training rows.
@@ -24,6 +21,27 @@ _FORM_SHARE, _FORM_ROWS = 0.02, 50
 # A range is stretched until it holds this share of held-out rows, but by no more than
 # a twentieth for each column.
 _SHARE_IN_RANGE, _MOST_MARGIN = 0.99, 0.05
+_UNLIKE, _NEUTRAL = "unlike the training compounds", "a single neutral molecule"
+
+
+class Finding(NamedTuple):
+    """One test of the domain, on a few rows. `assess` and the documents share it.
+
+    `values` has a number or words for each row, and `limit` says which of them pass.
+    `failures` pairs the rows that fail with what to say of all, or of each.
+    """
+
+    name: str
+    values: Array
+    limit: str
+    failures: Sequence[tuple[Array, Array | str]]
+
+    def within(self, column: str) -> "Finding":
+        """Say which of several columns of structures was tested."""
+        failures = [
+            (rows, f"in column {column}, " + why) for rows, why in self.failures
+        ]
+        return self._replace(name=f"{self.name}, in column {column}", failures=failures)
 
 
 def _heavy_atoms(column: chem.Structures) -> Floats:
@@ -63,27 +81,52 @@ class Chemistry(Estimator):
             self.sizes_ = int(sizes.min()), int(sizes.max())
         return self
 
-    def findings(self, column: chem.Structures) -> Findings:
-        counts = column.counts
-        is_rare = self.element_compounds_[counts.indices] < self.rare_below_
-        row_of = np.arange(len(column)).repeat(np.diff(counts.indptr))
-        for element in np.unique(counts.indices[is_rare]):
-            symbol, seen = chem.SYMBOLS[element], self.element_compounds_[element]
-            rare = f"{symbol} is rare in training (compounds: {seen})"
-            unseen = f"{symbol} is unseen in training"
-            yield row_of[counts.indices == element], rare if seen else unseen
-        uncovered = chem.organic_kinds(counts) & ~self.covers_organic_[:, None]
-        for kind, rows in zip(chem.ORGANIC_KINDS, uncovered, strict=True):
-            yield rows, f"it looks {kind}, unlike the training compounds"
+    def findings(self, column: chem.Structures, held_out: bool) -> Iterator[Finding]:
+        """Test rows. For training rows, `held_out` leaves out their own compound."""
+        yield self._elements(column, self.element_compounds_ - held_out)
+        kinds = chem.organic_kinds(column.counts)
+        names, covered = np.array(chem.ORGANIC_KINDS, object), self.covers_organic_
+        yield Finding(
+            "Class, by its elements",
+            np.where(kinds.any(axis=0), names[kinds.argmax(axis=0)], "inorganic"),
+            "not " + ", nor ".join(names[~covered]) if not covered.all() else "any",
+            [
+                (rows, f"it looks {name}, {_UNLIKE}")
+                for name, rows in zip(names[~covered], kinds[~covered], strict=True)
+            ],
+        )
         if self.forms_ is None or self.sizes_ is None:
             return
-        for form in set(column.forms).difference(self.forms_):
-            what = form or "a single neutral molecule"
-            yield column.forms == form, f"it is {what}, unlike the training compounds"
+        yield Finding(
+            "Form",
+            np.where(column.forms == "", _NEUTRAL, column.forms),
+            " or ".join(form or _NEUTRAL for form in self.forms_),
+            [
+                (column.forms == form, f"it is {form or _NEUTRAL}, {_UNLIKE}")
+                for form in set(column.forms).difference(self.forms_)
+            ],
+        )
         sizes, (least, most) = _heavy_atoms(column), self.sizes_
         limits = f"in size than any training molecule ({least} to {most} heavy atoms)"
-        yield sizes < least, f"it is smaller {limits}"
-        yield sizes > most, f"it is larger {limits}"
+        failures = [
+            (sizes < least, f"it is smaller {limits}"),
+            (sizes > most, f"it is larger {limits}"),
+        ]
+        yield Finding("Heavy atoms", sizes, f"{least} to {most}", failures)
+
+    def _elements(self, column: chem.Structures, compounds: Integers) -> Finding:
+        counts, failures = column.counts, []
+        seen = compounds[counts.indices]
+        row_of = np.arange(len(column)).repeat(np.diff(counts.indptr))
+        for element in np.unique(counts.indices[seen < self.rare_below_]):
+            symbol, n = chem.SYMBOLS[element], compounds[element]
+            rare = f"{symbol} is rare in training (compounds: {n})"
+            why = rare if n else f"{symbol} is unseen in training"
+            failures.append((row_of[counts.indices == element], why))
+        fewest = np.full(len(column), compounds.max())
+        np.minimum.at(fewest, row_of, seen)
+        name = "Training compounds with its rarest element"
+        return Finding(name, fewest, f"at least {self.rare_below_}", failures)
 
 
 class Ranges(Estimator):
@@ -106,13 +149,15 @@ class Ranges(Estimator):
         self.margin_ = min(usual, _MOST_MARGIN * len(names)) * span + rounding
         return self
 
-    def findings(self, values: Floats) -> Findings:
+    def findings(self, values: Floats) -> Iterator[Finding]:
         beyond = np.fmax(self.low_ - values, values - self.high_) > self.margin_
-        for i in np.flatnonzero(beyond.any(axis=0)):
-            limits = f"{self.low_[i]:.4g} to {self.high_[i]:.4g}"
-            yield (
-                beyond[:, i],
-                f"{self.names_[i]} is outside the training range ({limits})",
+        lows, highs = self.low_ - self.margin_, self.high_ + self.margin_
+        for i in np.flatnonzero(~np.isnan(self.low_)):
+            name, limits = self.names_[i], f"{self.low_[i]:.4g} to {self.high_[i]:.4g}"
+            why = f"{name} is outside the training range ({limits})"
+            allowed = f"{lows[i]:.4g} to {highs[i]:.4g}"
+            yield Finding(
+                f"Range of {name}", values[:, i], allowed, [(beyond[:, i], why)]
             )
 
 
@@ -121,7 +166,11 @@ def join_reasons(first: Array, second: Array | str) -> Array:
     return np.where((first != "") & (second != ""), first + "; ", first) + second
 
 
-def add_findings(reasons: Array, findings: Findings, prefix: str = "") -> None:
-    """Add each finding to the reasons of its rows, in place."""
-    for rows, why in findings:
-        reasons[rows] = join_reasons(reasons[rows], prefix + why)
+def reasons_of(findings: Iterable[Finding], n_rows: int) -> Array:
+    """Say in words why each row fails these tests, or "" if it passes them."""
+    reasons = np.full(n_rows, "", dtype=object)
+    for finding in findings:
+        for rows, why in finding.failures:
+            if rows.dtype != bool or rows.any():
+                reasons[rows] = join_reasons(reasons[rows], why)
+    return reasons

@@ -1,6 +1,6 @@
 """The applicability domain: which rows resemble those that a model has learned."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +16,7 @@ from skqspr._rows import as_numbers
 from skqspr._scaling import fill_gaps, mean_and_scale, standardize
 from skqspr._types import Array, Floats, Integers
 
-from ._coverage import Chemistry, Ranges, add_findings, join_reasons
+from ._coverage import Chemistry, Finding, Ranges, reasons_of
 from ._groups import groups_and_splits
 
 Columns = Mapping[Any, chem.Structures]
@@ -29,7 +29,20 @@ _SHARE_OUTSIDE, _TAILS = 0.11, (0.01, 0.025)
 # A column that was constant counts this share of its value as one deviation.
 _CONSTANT_SCALE = 1e-3
 _MOST_DEVIATIONS = 1e6
+# Rarer text may name a training compound, which a stored model must not hold.
+_LEAST_IN_A_CATEGORY = 5
 _FAR = "far from the training set ({:.2f} times the distance limit)"
+
+
+def usual_values(table: pd.DataFrame) -> dict[Any, Any]:
+    """Return the median of each column of numbers, and each other's common category."""
+    # The lower median occurs in the column, as it must if the numbers are codes.
+    usual = table.select_dtypes("number").quantile(interpolation="lower").to_dict()
+    for name, column in table.select_dtypes(exclude="number").items():
+        counts = column[column.map(np.isscalar).astype(bool)].value_counts()
+        if len(counts) and counts.iloc[0] >= _LEAST_IN_A_CATEGORY:
+            usual[name] = counts.index.tolist()[0]
+    return usual
 
 
 class ApplicabilityDomain(Estimator):
@@ -50,6 +63,8 @@ class ApplicabilityDomain(Estimator):
     limit_ : float
         The greatest distance that is inside.
     held_out_distances_ : ndarray of shape (n_samples,)
+    usual_ : dict
+        The median of each measured column, or its commonest category.
 
     Examples
     --------
@@ -94,8 +109,9 @@ class ApplicabilityDomain(Estimator):
         self.tail_ = float(np.clip((_SHARE_OUTSIDE - rare) / 2, *_TAILS))
         limit = np.quantile(self.held_out_distances_, 1 - self.tail_)
         self.limit_ = max(float(limit), _CONSTANT_SCALE)
-        self.ranges_ = None
+        self.ranges_, self.usual_ = None, {}
         if measured is not None:
+            self.usual_ = usual_values(measured)
             values = as_numbers(measured)
             names = [f"column {quote(name)}" for name in measured.columns]
             self.ranges_ = Ranges().fit(names, values, values, splits)
@@ -156,21 +172,32 @@ class ApplicabilityDomain(Estimator):
         measured: pd.DataFrame | None = None,
     ) -> Array:
         """Say in words why each row is outside the domain, or "" if it is inside."""
-        return self._reasons(self.distances(X), structures or {}, measured)
+        distances = self.distances(X)
+        return reasons_of(
+            self._findings(distances, structures, measured), len(distances)
+        )
 
-    def _reasons(
-        self, distances: Floats, structures: Columns, measured: pd.DataFrame | None
-    ) -> Array:
-        reasons = np.full(len(distances), "", dtype=object)
-        for part, name in zip(self.chemistry_, structures, strict=False):
-            prefix = f"in column {quote(name)}, " if len(self.chemistry_) > 1 else ""
-            add_findings(reasons, part.findings(structures[name]), prefix)
+    def _findings(
+        self,
+        distances: Floats,
+        structures: Columns | None,
+        measured: pd.DataFrame | None,
+        held_out: bool = False,
+    ) -> Iterator[Finding]:
+        columns = (structures or {}).items()
+        for part, (name, column) in zip(self.chemistry_, columns, strict=False):
+            for found in part.findings(column, held_out):
+                yield found.within(quote(name)) if len(columns) > 1 else found
         if self.ranges_ is not None and measured is not None:
-            add_findings(reasons, self.ranges_.findings(as_numbers(measured)))
+            yield from self.ranges_.findings(as_numbers(measured))
         is_far = distances > self.limit_
         far = [_FAR.format(times) for times in distances[is_far] / self.limit_]
-        reasons[is_far] = join_reasons(reasons[is_far], np.array(far, dtype=object))
-        return reasons
+        yield Finding(
+            "Distance from the training set",
+            distances,
+            f"at most {self.limit_:.4g}",
+            [(is_far, np.array(far, dtype=object))],
+        )
 
     def predict(self, X: ArrayLike, **more: Any) -> Array:
         """Return whether each row is inside. It takes the arguments of `reasons`."""
@@ -192,5 +219,6 @@ class ApplicabilityDomain(Estimator):
             "chemistry_": [] if chemistry.element_compounds_ is None else [chemistry],
             "n_features_in_": len(state["mean_"]),
             "ranges_": None,
+            "usual_": {},
             "reference_rows_": None,
         }
