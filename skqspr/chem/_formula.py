@@ -1,47 +1,15 @@
-"""The formula grammar: symbols, round brackets and counts. Atoms are counted here."""
+"""Reading one formula."""
 
-import re
-from functools import lru_cache
-
-from ._elements import INDEX, SYMBOLS
-from ._notation import is_plain, to_plain
+from ._elements import SYMBOLS
+from ._grammar import NotPlain, count
+from ._lookalikes import is_suspect
+from ._notation import read_notation
+from ._percent import with_shares
 from ._refusals import FormulaError, Refusal
 
 MAX_LENGTH = 10_000
 # Wide enough for any formula, and narrow enough that no descriptor overflows.
 MIN_COUNT, MAX_COUNT = 1e-30, 1e30
-
-# A short group with no group inside is one token: ions such as (SO4) recur.
-_tokens = re.compile(r"([A-Z][a-z]?+|\([^()]{1,20}+\)|[()])([0-9.e+-]*+)").findall
-_position = INDEX.get
-
-
-@lru_cache(maxsize=1024)
-def _group(token: str) -> tuple[tuple[int, float], ...]:
-    if not token.startswith("("):
-        raise KeyError(token)
-    return tuple(_count(token[1:-1]).items())
-
-
-def _count(plain: str) -> dict[int, float]:
-    counts: dict[int, float] = {}
-    outer = []
-    for token, number in _tokens(plain):
-        amount = float(number) if number else 1.0
-        i = _position(token)
-        if i is not None:
-            counts[i] = counts[i] + amount if i in counts else amount
-        elif token == "(":
-            outer.append(counts)
-            counts = {}
-        else:
-            if token == ")":
-                inner, counts = tuple(counts.items()), outer.pop()
-            else:
-                inner = _group(token)
-            for i, n in inner:
-                counts[i] = counts[i] + n * amount if i in counts else n * amount
-    return counts
 
 
 def check_counts(counts: dict[int, float]) -> dict[int, float]:
@@ -49,7 +17,7 @@ def check_counts(counts: dict[int, float]) -> dict[int, float]:
     if not sum(counts.values()) <= MAX_COUNT:
         raise Refusal(f"it has more than {MAX_COUNT:.0e} atoms")
     if not counts or min(counts.values()) < MIN_COUNT:
-        counts = {i: count for i, count in counts.items() if count}
+        counts = {i: n for i, n in counts.items() if n}
         if not counts:
             raise Refusal("it holds no atoms")
         if min(counts.values()) < MIN_COUNT:
@@ -61,12 +29,17 @@ def read_formula(text: str) -> dict[int, float]:
     """Return the counts by position in `SYMBOLS`, or raise `Refusal`."""
     if len(text) > MAX_LENGTH:
         raise Refusal(f"it is longer than the limit of {MAX_LENGTH:,} characters")
-    if is_plain(text):
-        try:
-            return _count(text)
-        except KeyError:
-            pass  # Deuterium, or no element at all: the rewriting tells which.
-    return check_counts(_count(to_plain(text)))
+    if is_suspect(text):
+        return check_counts(read_notation(text))
+    try:
+        counts = count(text)
+    except NotPlain:
+        return check_counts(read_notation(text))
+    if "(" in text:
+        counts = with_shares(text, counts)
+    # Short text with no exponent cannot write a count that is out of range.
+    in_range = len(text) < 30 and "-" not in text and "+" not in text
+    return counts if in_range and all(counts.values()) else check_counts(counts)
 
 
 def parse_formula(text: str) -> dict[str, float]:

@@ -1,31 +1,14 @@
 """Rewriting a formula as people write it into symbols, round brackets and counts."""
 
-import math
 import re
 
-from ._elements import INDEX
-from ._refusals import Refusal, explain, refuse_lookalikes, refuse_unclear_stops
+from ._charges import drop_numerals, drop_valences, spell_out_cations
+from ._faults import explain
+from ._grammar import MAX_DEPTH, SYMBOL, Counts, NotPlain, count
+from ._lookalikes import refuse_lookalikes
+from ._percent import UNIT, read_stated, with_shares
+from ._refusals import Refusal
 from ._typography import is_mass_number, to_keyboard
-
-MAX_DEPTH = 50
-
-# The cheap test. It passes only text that `to_plain` would neither change nor refuse,
-# and whose counts are neither zero nor out of range.
-_SMALL = r"0\.(?=0*[1-9])[0-9]{1,9}+"
-_LARGE = "[1-9][0-9]{0,7}+"
-_ATOM = rf"""
-    (?!Ac|Ts|OPr|PrOH|[IV][IV)]|C[CI](?![a-z]))[A-Z][a-z]?+
-    (?:{_LARGE}(?![.0-9]) | {_SMALL} | {_LARGE}\.[0-9]++(?![A-Z(])
-      | (?<![OFISN])(?<!Cl|Br){_LARGE}\.[0-9]++(?![HD(]|NH|C[HO2]))?+
-"""
-_CLOSE = rf"\)(?:{_LARGE}|{_SMALL})?+"
-is_plain = re.compile(
-    rf"""(?!NaN\Z|PV|\(*+(?:CU|[NSB]I|[PSN]B|[SI]N)(?![a-z]))
-    (?!(?=[^H3-9]*+\Z)(?>.*?C(?![a-z])){{2}})
-    (?:{_ATOM} | \((?:{_ATOM} | \((?:{_ATOM})++{_CLOSE})++{_CLOSE})++
-    (?<!H20)(?<![A-Za-z][2-9]0[1-9])""",
-    re.VERBOSE,
-).fullmatch
 
 _GREEK = (
     "alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho"
@@ -38,9 +21,9 @@ _LABELS = re.compile(
     |\((?:s|l|ℓ|g|c|aq|cr|am|liq|vap|solid|liquid|gas|aqueous)\.?\)\Z""",
     re.VERBOSE,
 )
-_ISOTOPE = re.compile(r"[\[(]([0-9]+)m?([A-Z][a-z]?)([0-9]*)[\])]")
-_NUMERAL = re.compile(
-    r"([A-Z][a-z]?)([0-9.]*+) ?[\[(](0|(?i:I{1,3}|IV|VI{0,3}))[\])](?=([0-9.]?))"
+# The (2H) that ends MoS2(2H) is a polytype.
+_ISOTOPE = re.compile(
+    rf"(?!\(.H\)\Z)[\[(]([0-9]+)m?({SYMBOL})([0-9]*)[\])](?=([0-9.]?))"
 )
 _WHOLE = "(?:0|[1-9][0-9]*+)"
 _NUMBER = (
@@ -51,31 +34,14 @@ _STOP_BEFORE_WATER = re.compile(
     r"(?<=[A-Za-z)])(0\.[0-9]++|[1-9][0-9]*+)?\."
     r"(?=[0-9]++(?:[./][0-9]++)? ?(?:[HD]2O|\([HD]2O\))\Z)"
 )
-_GRAMMAR = re.compile(rf"(?:\(*+[A-Z][a-z]?+{_NUMBER}?+(?:\){_NUMBER}?+)*+)++")
 _ROUND = str.maketrans("[{]}", "(())")
+_DASH = re.compile(r" ?(?<![0-9][eE])[-+] ?")
 
 
 def _drop_isotope(match: re.Match[str]) -> str:
     if not is_mass_number(match[1], match[2]):
         return match[0]
-    return f"[{match[2]}{match[3]}]"
-
-
-def _drop_numeral(match: re.Match[str]) -> str:
-    symbol, count, numeral, count_after = match.groups()
-    is_last = not re.search("[A-Z]", match.string[match.end() :])
-    if numeral in ("I", "V") and (
-        count or is_last or symbol in ("H", "C", "O", "F", "Cl", "Br")
-    ):
-        raise Refusal(
-            f"({numeral}) may be an element or an oxidation state; leave out the "
-            "brackets or the state"
-        )
-    if count and count_after:
-        raise Refusal(f"{symbol} has a count on both sides of its oxidation state")
-    if is_last and (match.start() == 0 or symbol == "O") and numeral != "0":
-        raise Refusal("it is an ion; give a whole, neutral compound")
-    return symbol + count
+    return f"({match[2]}{match[3] or 1}){'' if match[4] else 1}"
 
 
 def _check_brackets(text: str) -> None:
@@ -126,6 +92,25 @@ def _check_lone_coefficient(text: str) -> None:
         )
 
 
+def _dashes_to_dots(text: str) -> str:
+    """Turn "0.7Li2S-0.3P2S5" into "0.7Li2S·0.3P2S5", if every part has its amount."""
+    text = re.sub(rf" ?- ?(?={_NUMBER} ?H2O\Z)(?<![0-9][eE]-)", "·", text)
+    if re.search(rf"(?:\A|[-+(] ?)[0-9.]++ ?{SYMBOL} ?(?![^-+)])", text):
+        return text  # The amounts of metals are as often by weight.
+    has_amount = re.compile(
+        rf"\(?{_NUMBER}\)? ?[A-Z(]|\([^()]++\){_NUMBER} ?(?![^-+)])"
+    )
+    starts = [0]
+    for mark in re.finditer(rf"[()]|{_DASH.pattern}", text):
+        if mark[0] == "(":
+            starts.append(mark.end())
+        elif mark[0] == ")":
+            starts.pop()
+        elif not all(has_amount.match(text, at) for at in (starts[-1], mark.end())):
+            return text
+    return _DASH.sub("·", text)
+
+
 def _bracket_adducts(text: str) -> str:
     """Turn "3CaO·Al2O3" into "(CaO)3(Al2O3)", at any depth."""
     text = re.sub(rf"(?<![^·])\(({_NUMBER})\)", r"\1", text)
@@ -146,36 +131,51 @@ def _bracket_adducts(text: str) -> str:
 def _decimal(match: re.Match[str]) -> str:
     top, _, bottom = match[0].partition("/")
     value = float(top) / float(bottom or 1)
-    if not math.isfinite(value) or (not value and re.match(r"[0.]*[1-9]", top)):
+    if not 1e-99 < value < 1e99 and re.match(r"[0.]*[1-9]", top):
         raise Refusal("a count is too large or too small")
     return repr(value)
 
 
-def to_plain(text: str) -> str:
-    """Return the same formula in the plain grammar, or raise `Refusal`."""
-    text = _LABELS.sub("", to_keyboard(text)).strip()
-    if re.search(r"[()\[\]{}]", text):
-        _check_brackets(text)
-        text = _ISOTOPE.sub(_drop_isotope, _NUMERAL.sub(_drop_numeral, text))
-        text = re.sub(
-            r"(?<=[^·])\(([1-9][0-9]?)H2O\)\Z", r"·\1H2O", text.translate(_ROUND)
-        )
+def _read(text: str) -> Counts:
+    """Count the atoms of keyboard text with round brackets."""
     if "." in text:
         text = _STOP_BEFORE_WATER.sub(r"\1·", re.sub(r"\.(?![0-9])", "·", text))
-        refuse_unclear_stops(text)
+    if "(" in text:
+        text = re.sub(
+            r"(?<=[^·])\(([1-9][0-9]?)H2O\)\Z", r"·\1H2O", drop_numerals(text)
+        )
+    if re.search("[-+⁺⁻]", text):
+        text = drop_valences(_dashes_to_dots(text))
+    if "A" in text:
+        text = spell_out_cations(text)
     refuse_lookalikes(text)
     if " " in text:
         text = _drop_spaces(text)
     plain = text
-    if "·" not in text:
-        _check_lone_coefficient(text)
     if "·" in text or re.match(r"[0-9](?!.*\([0-9])", text):
         plain = _bracket_adducts(text)
     plain = re.sub("[DT](?![a-z])", "H", plain)
-    if not _GRAMMAR.fullmatch(plain):
-        raise Refusal(explain(text))
     if re.search(r"/|[0-9][eE]|[0-9]{30}", plain):
-        plain = re.sub(_NUMBER, _decimal, plain)
-    if not INDEX.keys() >= set(re.findall("[A-Z][a-z]?", plain)):
-        raise Refusal(explain(text))
-    return plain
+        plain = re.sub(rf"(?<![0-9.]){_NUMBER}(?![0-9./])", _decimal, plain)
+    try:
+        counts = count(plain)
+    except NotPlain:
+        raise Refusal(explain(text)) from None
+    if "·" not in text:
+        _check_lone_coefficient(text)
+    return (
+        with_shares(plain, counts, may_share="·" not in text)
+        if "(" in plain
+        else counts
+    )
+
+
+def read_notation(text: str) -> Counts:
+    """Count the atoms of a formula in any notation, or raise `Refusal`."""
+    text = _LABELS.sub("", to_keyboard(text)).strip()
+    if re.search(r"[()\[\]{}]", text):
+        _check_brackets(text)
+        text = _ISOTOPE.sub(_drop_isotope, text).translate(_ROUND)
+    if UNIT.search(text) and not re.search("(?<!%):", text):
+        return read_stated(text, _read)
+    return _read(text)

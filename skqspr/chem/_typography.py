@@ -10,9 +10,10 @@ from ._refusals import Refusal
 _SUBSCRIPTS, _SUPERSCRIPTS = "₀₁₂₃₄₅₆₇₈₉", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
 _LOWER = str.maketrans("0123456789", _SUBSCRIPTS)
 _RAISE = str.maketrans("0123456789+-", _SUPERSCRIPTS)
-_LEVEL = str.maketrans(
-    _SUBSCRIPTS + _SUPERSCRIPTS + "₍₎₊₋ₐₗₛₓₙ", "0123456789" * 2 + "+-" + "()+-alsxn"
-)
+_LEVEL = str.maketrans(_SUBSCRIPTS + "₍₎₊₋ₐₗₛₓₙ", "0123456789()+-alsxn")
+_UNRAISE = str.maketrans(_SUPERSCRIPTS, "0123456789+-")
+RAISED_CHARGE = "[¹²³⁴-⁸][⁺⁻]|[⁺⁻](?:[¹²³⁴-⁸](?![⁰¹²³⁴-⁹]))?"
+_QUOTED = re.compile("[\"'“„‘«]++(.*?[^\"'”“’»])[\"'”“’»]++", re.DOTALL)
 
 
 def _all_to(characters: str, plain: str) -> dict[int, str]:
@@ -39,12 +40,18 @@ _BRACED = r"\{((?:[^{}]|\{[^{}]*+\})*+)\}"
 _FONT = re.compile(r"\\(?:math(?:rm|bf|it|sf)|text(?:rm|bf|it)?|ce|ch|mbox)" + _BRACED)
 _SUB = re.compile(
     r"<(?:sub|inf)>([^<]*)</(?:sub|inf)>|(?:_|\\textsubscript)\{([^{}]*)\}"
-    r"|_([0-9]+(?:[./][0-9]+)?)|~([0-9.]+)~",
+    r"|_([0-9]+(?:[./][0-9]+)?)_?|~([0-9.]+)~",
     re.IGNORECASE,
 )
-_SUP = re.compile(r"<sup>([^<]*)</sup>|\^\{([^{}]*)\}|\^([0-9+-]+)", re.IGNORECASE)
+_SUP = re.compile(
+    r"<sup>([^<]*)</sup>|\^\{([^{}]*)\}"
+    r"|\^([0-9]++[+-]?|[+-](?![0-9]))\^?",
+    re.IGNORECASE,
+)
 _LAYOUT = re.compile(r"\$|\\[,;! ]|\\(?:rm|left|right)\b ?|</?(?:i|b|em)>")
-_MASS_NUMBER = re.compile(r"([⁰¹²³⁴-⁹]+)(?:[mᵐ]?([A-Z][a-z]?))?")
+_MASS_NUMBER = re.compile(
+    r"(?<![⁺⁻⁰¹²³⁴-⁹])([⁰¹²³⁴-⁹]++)(?![⁺⁻])(?:[mᵐ]?([A-Z][a-z]?))?"
+)
 
 
 def is_mass_number(digits: str, symbol: str) -> bool:
@@ -57,6 +64,11 @@ def is_mass_number(digits: str, symbol: str) -> bool:
 
 def _content(match: re.Match[str]) -> str:
     return match[match.lastindex or 0].strip()
+
+
+def raise_charge(text: str) -> str:
+    """Write a charge such as 3+ in superscripts."""
+    return text.translate(_RAISE)
 
 
 def _raised(match: re.Match[str]) -> str:
@@ -74,11 +86,11 @@ def _strip_markup(text: str) -> str:
     text = re.sub(r"\{([A-Z][a-z]?|·|)\}", r"\1", _SUP.sub(_raised, text))
     if re.search(r"(?<!\\)(?<![)\]])\}[₀-₉]", text):
         raise Refusal("braces before a subscript are ambiguous; use round brackets")
-    return re.sub(r"^\\(?=[a-z]+ ?-)|\\(?=[{}])", "", text)
+    return re.sub(r"^\\(?=[a-z]+ ?-)|\\(?=[{}%])", "", text)
 
 
 def _drop_mass_number(match: re.Match[str]) -> str:
-    if not is_mass_number(match[1].translate(_LEVEL), match[2]):
+    if not is_mass_number(match[1].translate(_UNRAISE), match[2]):
         raise Refusal(
             f"the superscript {match[1]} is no mass number of an element after it; "
             "write counts on the line or as subscripts"
@@ -94,22 +106,26 @@ def _typed_fraction(match: re.Match[str]) -> str:
 def to_keyboard(text: str) -> str:
     """Return the text with no markup, subscripts or fraction characters.
 
-    Every kind of adduct dot becomes "·". Superscript mass numbers are dropped.
+    Every kind of adduct dot becomes "·". Superscript mass numbers are dropped, and
+    charges stay raised.
     """
     text = text.translate(_FOLD).strip()
+    if quoted := _QUOTED.fullmatch(text):
+        text = quoted[1].strip()
     if re.search(r"[_$<\\^&~]", text):
         text = _strip_markup(text).strip()
     if text.replace("·", "").isascii():
         return text
-    if re.search("[⁺⁻]", text):
-        return text.translate(_LEVEL)  # Refused later, as an ion.
+    # Between a dot and water there is only its coefficient, however it is set.
+    text = re.sub("· *+[0-9₀-₉.]++(?=H₂O)", lambda m: m[0].translate(_LEVEL), text)
     if re.search("[₀-₉][0-9]|[0-9][₀-₉]", text):
         raise Refusal("a subscript touches an ordinary digit; is a · or an O missing?")
     text = re.sub("·(?=[₀-₉])", ".", text)  # No coefficient is a subscript.
     text = re.sub(r"(?<=[₀-₉])\.(?=[0-9])|(?<=[₀-₉])(?=[¼-¾⅐-⅞]H)", "·", text)
     text = re.sub(
-        "(?<![0-9])[¹²³⁴-⁹](?=/[₀-₉])", lambda m: m[0].translate(_LEVEL), text
+        "(?<![0-9])[¹²³⁴-⁹](?=/[₀-₉])", lambda m: m[0].translate(_UNRAISE), text
     )
+    text = re.sub(r"\[([⁰¹²³⁴-⁹]++[A-Z][a-z]?)\](?![0-9₀-₉.])", r"\1", text)
     text = _MASS_NUMBER.sub(_drop_mass_number, text).translate(_LEVEL)
     return re.sub(
         r"(?:(?<![0-9])([1-9][0-9]{0,5}) ?|(?<![0-9]))([¼-¾⅐-⅞])(?![0-9¼-¾⅐-⅞])",

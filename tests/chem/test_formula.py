@@ -1,4 +1,6 @@
+# ruff: noqa: SIM905
 import json
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,9 +10,14 @@ from hypothesis import strategies as st
 
 from skqspr import FormulaError, parse_formula
 from skqspr.chem import SYMBOLS, count_atoms, without_water
-from skqspr.chem._notation import is_plain, to_plain
+from skqspr.chem._faults import FAULTS
+from skqspr.chem._lookalikes import LOOKALIKES, find_lookalike
 
-CASES = json.loads((Path(__file__).parent / "data/formulas.json").read_text("utf-8"))
+CASES = [
+    case
+    for path in sorted((Path(__file__).parent / "data").glob("*formulas.json"))
+    for case in json.loads(path.read_text("utf-8"))["cases"]
+]
 
 # The usual way to write a formula, and other ways that mean the same.
 SAME = {
@@ -66,7 +73,79 @@ SAME = {
     "BN": ["h-BN", "c-BN"],
     "H4O2": ["2H2O"],
     "NaTcO4": ["Na[99mTc]O4"],
+    "Fe3O4": [
+        "Fe²⁺Fe₂³⁺O₄",
+        "Fe2+Fe3+2O4",
+        "Fe^2+^Fe^3+^_2_O_4_",
+        "Fe^{2+}Fe^{3+}_2O_4",
+        "Fe(2+)Fe(3+)2O4",
+        "Fe²⁺Fe³⁺₂O²⁻₄",
+        "“Fe3O4”",
+    ],
+    "CaSO4": ["Ca²⁺SO₄²⁻"],
+    "Mg3(PO4)2(H2O)22": ["Mg₃(PO₄)₂ * 2₂H₂O", "Mg3(PO4)2-22H2O"],
+    "Li1.4P0.6S2.2": [
+        "0.7Li2S+0.3P2S5",
+        "0.7 Li2S – 0.3 P2S5",
+        "(Li2S)0.7-(P2S5)0.3",
+        "(0.7)Li2S-(0.3)P2S5",
+    ],
+    "Fe40Co40B20": ["(Fe₅₀Co₅₀)₈₀B₂₀", "(FeCo)80 B20", "(Fe50Co50)80B20 (at.%)"],
+    "Fe0.4Co0.4B0.2": ["(Fe50Co50)0.8B0.2", "(FeCo)0.8B0.2"],
+    "Nd2Fe11.2Co2.8B": ["Nd2(Fe80Co20)14B"],
+    "Ge20Se40Te40": ["Ge20(SeTe)80"],
+    "Ge85Ag15Sb15Te115": ["(GeTe)85(AgSbTe2)15"],
+    "Mg200Si60Sn40": ["(Mg2Si)60(Mg2Sn)40"],
+    "Fe80Co80B20": ["80FeCo·20B"],
+    "Y16Zr92O208": ["8 mol% Y2O3-stabilized ZrO2", "92ZrO2-8Y2O3 (mol%)"],
+    "Al-4wt%Cu": [
+        "Al-4 wt.% Cu",
+        "Al–4 mass% Cu",
+        "Al-4%Cu (by weight)",
+        "Al-4 wt pct Cu",
+        "Al-4 w/o Cu",
+        "Al-4% w/w Cu",
+        "Al-4Cu, wt-%",
+        "Al-4Cu [weight percent]",
+        "Al + 4 Wt% Cu",
+        "Al4wt%Cu",
+        "4 wt% Cu/Al",
+        "Al96Cu4 wt%",
+        "Al 96 wt%, Cu 4 wt%",
+        "4Cu-Al(bal) (wt%)",
+    ],
+    "Ti-6Al-4V (wt%)": ["Ti6Al4V wt%", "wt%: Ti-6Al-4V"],
     "Ce0.5Zr0.5O1.95": ["(CeO1.9)0.5(ZrO2)0.5"],
+}
+COMPOUNDS = """
+    HCOOH HCOOK NaHCOO Ca(HCOO)2 Cu(OOCH)2 HOOCCOOH (CHOH)4(CH2OH)2 CH3COOH AlOOH HOOH
+    FeOOH·H2O KSCN KCNO KCSN Fe(NCS)2 HNCO HNC HCHO HONO HIO KHS COS NOF NSF PNO YOF UOS
+    YBC UCN BCN SiBCN ZnOHF CaNCN CHNO CNF MoNbTaVWY SbSI ClOY INO3 NI3 WSNCl5 LiC12 C20
+    C60 CaC12H22O14 CI4 UO2(O2) Cs[I3] BaCl2H2O H3PW12O40·5H2O LaNiBiO BiCuSeO Ca3PbO
+"""
+KINDS = {
+    "acronym": (
+        "NaFSI LiODFB NaBOB NaPSS NaSICON PVK PVOH PFBS PCB77 P3HT KBBF BSCF YCOB "
+        "Cu(BDC) Li(BPFPB) LiFSI·H2O"
+    ).split(),
+    "label": [
+        *"NaI(Tl) NbFe2(C14) Fe3Al(D03) SiC(6H) Si(111) NaCl(S) TiO2NTs".split(),
+        *["Fe BCC", "Ag NCs", "NiAl B2", "NaCoO2 (O3)", "Fe2O3 P25", "SiO2 (HP)"],
+    ],
+    "l of": "NaC1 FeC13 CH2C12 Mg(C1O4)2 CaC12·2H2O SrCI2 CHCI3 A1203".split(),
+    "letter O": "Y3Al5012 H202 Ag20 K20·Al2O3 (Li20)50(P2O5)50 70SiO2-30Na20".split(),
+    "dot seems": "CaCl22H2O Zn(NO3)26H2O LiCl2H2O CaSO40.5H2O CoCl26NH3".split(),
+    "variable": "SiOY YBa2Cu3OX La2CuO4+Y Ru1Sr2Gd1Cu2O8=z MAPbI3-xClx".split(),
+    "charge": "NH₄⁺ UO₂²⁺ [Fe³⁺(CN)₆]³⁻ Fe³⁺Cl₂ Fe³⁺(OH)₂ Co²⁺(NH₃)₆".split(),
+    "oxidation state": "Bi(V)O4 Mn(V)2O4 Na(I)O3 CeIV MnIVO2".split(),
+    "only MA and FA": "DMAPbI3 PEA2PbI4 GAPbI3 BA2MAPb2I7".split(),
+    "shares of its ions": ["CsFAMAPbI3", "MAPbBrI"],
+    "amounts": "Li2O-2SiO2 ZrO2-8Y2O3 63Sn-37Pb Al-4%Cu Al+Fe2O3 TiB2+SiC".split(),
+    "share a percentage": ["(WC)90Co10"],
+    "every part but one": ["NaCl (5 wt%)", "Ni3Al at%", "Nd2Fe14B at%", "Al-Cu wt%"],
+    "add up to": ["60Sn-30Pb wt%", "Al-104wt%Cu", "Fe2O3 wt%"],
+    "all as": ["Al-4vol%SiC", "Al-4wt%Cu-2at%Mg"],
+    "only the cations": ["ZnO-2at%Al"],
 }
 REFUSED = {
     "CoCl2.6NH3": "middle dot",
@@ -114,7 +193,6 @@ REFUSED = {
     "FeIII2O3": "oxidation state",
     "Na⁺": "charge",
     "Fe(3+)": "charge",
-    "0.7BiFeO3-0.3BaTiO3": "dot",
     "FexO": "variable",
     "AlxGa1-xAs": "variable",
     "C1CCCCC1": "SMILES",
@@ -144,13 +222,36 @@ REFUSED = {
 }
 
 
-@pytest.mark.parametrize("case", CASES["cases"], ids=lambda case: case["kind"])
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
 def test_listed_cases(case):
     if case["expect"] is None:
         with pytest.raises(FormulaError):
             parse_formula(case["text"])
     else:
-        assert parse_formula(case["text"]) == pytest.approx(case["expect"], rel=1e-9)
+        rel = 1e-3 if case["kind"].endswith("percent") else 1e-9
+        assert parse_formula(case["text"]) == pytest.approx(case["expect"], rel=rel)
+
+
+@pytest.mark.parametrize("rule", LOOKALIKES + FAULTS, ids=lambda rule: rule.name)
+def test_each_rule_refuses_its_example_and_passes_its_near_miss(rule):
+    assert rule.applies_to(rule.refuses)
+    assert rule in FAULTS or find_lookalike(rule.refuses) is rule
+    with pytest.raises(FormulaError, match=re.escape(rule.reason.split("{")[0])):
+        parse_formula(rule.refuses)
+    assert parse_formula(rule.passes)
+
+
+@pytest.mark.parametrize("text", COMPOUNDS.split())
+def test_compounds_that_resemble_slips_are_read(text):
+    assert set(parse_formula(text)) == set(re.findall("[A-Z][a-z]?", text))
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"), [(text, why) for why in KINDS for text in KINDS[why]]
+)
+def test_other_members_of_each_kind_are_refused(text, reason):
+    with pytest.raises(FormulaError, match=reason):
+        parse_formula(text)
 
 
 @pytest.mark.parametrize(
@@ -183,7 +284,7 @@ def test_only_text_is_a_formula(value):
 
 
 ATOMS = st.tuples(
-    st.sampled_from(["Na", "Fe", "Si", "O", "Cl", "Og"]), st.integers(2, 99)
+    st.sampled_from(["Na", "Fe", "Si", "O", "Cl", "Og"]), st.integers(2, 19)
 )
 TREES = st.recursive(
     ATOMS,
@@ -222,11 +323,14 @@ PIECES = (
 NOISE = "[ ] { } · / e- E D T _ ^ $ \\ <sub> </sub> ½ ₂ ² ⁺ α- (s) (III) x , ¹³ &"
 
 
-@settings(max_examples=1500)
+@settings(max_examples=600)
 @given(st.lists(st.sampled_from(PIECES.split()), max_size=7).map("".join))
-def test_the_cheap_test_passes_nothing_that_needs_rewriting(text):
-    if is_plain(text):
-        assert to_plain(text) == text
+def test_text_that_is_not_rewritten_reads_as_if_it_were(text):
+    def outcome(text):
+        with suppress(FormulaError):
+            return parse_formula(text)
+
+    assert outcome(text) == outcome(f'"{text}"')
 
 
 @settings(max_examples=600)
