@@ -144,10 +144,10 @@ def _read(text: str) -> Counts:
         text = re.sub(
             r"(?<=[^·])\(([1-9][0-9]?)H2O\)\Z", r"·\1H2O", drop_numerals(text)
         )
-    if re.search("[-+⁺⁻]", text):
-        text = drop_valences(_dashes_to_dots(text))
     if "A" in text:
         text = spell_out_cations(text)
+    if re.search("[-+⁺⁻]", text):
+        text = drop_valences(_dashes_to_dots(text))
     refuse_lookalikes(text)
     if " " in text:
         text = _drop_spaces(text)

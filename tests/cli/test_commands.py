@@ -25,7 +25,7 @@ def test_help_and_version(run):
 
 
 def test_predict_shows_what_the_library_gives(run):
-    salt, hydrate, ybco = run("predict CuSO4 CuSO4·5H2O YBCO").rows
+    salt, hydrate, alloy = run("predict CuSO4 CuSO4·5H2O Ti6Al4V").rows
     expected = load_pretrained("melting_point").assess(["CuSO4"]).iloc[0]
     assert float(salt["melting_point_C"]) == round(expected["prediction"], 2)
     assert float(salt["melting_point_upper_C"]) == round(expected["upper"], 2)
@@ -33,7 +33,7 @@ def test_predict_shows_what_the_library_gives(run):
     assert float(hydrate["solubility_mg_per_L"]) == pytest.approx(
         249_680 * molar, rel=1e-3
     )
-    assert ybco["composition"] == "Y1 B1 C1 O1"
+    assert alloy["composition"] == "Ti6 Al4 V1"
     assert salt["boiling_point_holds"] == "only if it boils"
 
 
