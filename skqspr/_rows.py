@@ -1,5 +1,6 @@
 """The one loop over a long table, which keeps every row and its error in place."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
@@ -56,6 +57,21 @@ def as_numbers(table: pd.DataFrame) -> Floats:
     if not all(map(pd.api.types.is_numeric_dtype, table.dtypes)):
         table = table.apply(pd.to_numeric, errors="coerce")
     return table.to_numpy(np.float64, na_value=np.nan, copy=True)
+
+
+def is_gap(cell: Any) -> bool:
+    """Whether a cell is missing, or holds only spaces."""
+    return pd.isna(cell) is True or not str(cell).strip()
+
+
+def as_categories(cells: pd.Series) -> Array:
+    """Return cells without letter case and spaces: "" for a gap, and "1" for 1.0."""
+
+    def plain(cell: Any) -> str:
+        text = "" if is_gap(cell) else "".join(str(cell).split()).casefold()
+        return re.sub(r"\A(-?\d+)\.0+\Z", r"\1", text)
+
+    return np.array(list(map(plain, cells)), dtype=object)
 
 
 def take_rows(X: Any, rows: Array | slice) -> Any:

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import get_tags
 
 from skqspr import descriptors, ensemble, linear_model, neural_network
 from skqspr._checks import check_choice
@@ -145,9 +148,27 @@ def make_subset_network_model(
 
 
 def with_measured_columns(
-    model: Pipeline, structures: str, columns: Sequence[str]
+    model: Pipeline,
+    structures: str | Sequence[str],
+    columns: Sequence[str],
+    categories: Sequence[str] = (),
+    allow_gaps: bool = False,
 ) -> Pipeline:
-    """Return a pipeline that reads a DataFrame: structures, and measured columns too.
+    """Return a pipeline that reads a DataFrame: structures, and their conditions too.
+
+    Parameters
+    ----------
+    model : Pipeline
+        Its first step describes the structures.
+    structures : str or list of str
+        The column of structures, or several, such as a solute and its solvent.
+    columns : list of str
+        The columns of numbers, such as a temperature.
+    categories : list of str, default=()
+        The columns of categories, such as a processing route.
+    allow_gaps : bool, default=False
+        Whether a cell of those may be empty. For a learner that takes no gaps, a step
+        is added that fills in the median and marks the place.
 
     Examples
     --------
@@ -156,14 +177,29 @@ def with_measured_columns(
     ['structures', 'measured']
     """
     (name, describe), *rest = model.steps
-    measured = [columns] if isinstance(columns, str) else list(columns)
+    structures, columns, categories = (
+        [names] if isinstance(names, str) else list(names)
+        for names in (structures, columns, categories)
+    )
+    measured = list(dict.fromkeys(columns + categories))
     # A measured column may be named like a descriptor, as MolWt often is.
     clashes = not set(describe.get_feature_names_out()).isdisjoint(measured)
+    if len(structures) == 1:
+        parts = [("structures", describe, structures[0])]
+    else:
+        parts = [(f"structures_{i}", describe, s) for i, s in enumerate(structures, 1)]
     inputs = ColumnTransformer(
         [
-            ("structures", describe, structures),
-            ("measured", descriptors.MeasuredColumns(), measured),
+            *parts,
+            ("measured", descriptors.MeasuredColumns(categories, allow_gaps), measured),
         ],
-        verbose_feature_names_out=clashes,
+        verbose_feature_names_out=clashes or len(parts) > 1,
     )
-    return Pipeline([(name, inputs.set_output(transform="pandas")), *rest])
+    if allow_gaps and not get_tags(model[-1]).input_tags.allow_nan:
+        rest.insert(0, ("gaps", SimpleImputer(strategy="median", add_indicator=True)))
+    last, learner = rest.pop()
+    if len(parts) > 1 and getattr(learner, "blocks", None):
+        learner = clone(learner).set_params(blocks=list(learner.blocks) * len(parts))
+    return Pipeline(
+        [(name, inputs.set_output(transform="pandas")), *rest, (last, learner)]
+    )

@@ -1,16 +1,23 @@
 import numpy as np
+import pandas as pd
+import polars
 import pytest
 from joblib import parallel_config
 from numpy.testing import assert_array_equal
+from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
 
 from skqspr import (
+    ConsensusRegressor,
+    ElementCountTransformer,
     make_electron_config_model,
     make_equation_model,
     make_formula_model,
     make_smiles_model,
 )
 from skqspr.datasets import load_inorganic, load_organic, load_solvents
+from skqspr.pipelines import with_measured_columns
 
 
 def test_the_papers_model_scores_as_in_the_paper():
@@ -57,3 +64,22 @@ def test_a_measured_column_may_share_a_descriptors_name():
     table = load_solvents("FP").frame.rename(columns={"Tb": "Delta"})
     model = make_equation_model(1, columns=["Delta"]).fit(table, table["FP"])
     assert "measured__Delta" in model[-1].equation()
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, polars.DataFrame])
+@pytest.mark.parametrize("learner", [Ridge(1e-6), ConsensusRegressor(0)])
+def test_conditions_and_two_structures_all_count(frame, learner):
+    rng = np.random.default_rng(0)
+    a, b, is_cast, T = rng.integers([1, 1, 0, 0], [6, 6, 2, 6], (260, 4)).T
+    y = a - b + 4 * is_cast + np.where(T > 0, T, 9)
+    X = frame(
+        {
+            "a": [f"Fe{n}O" for n in a],
+            "b": [f"Fe{n}O" for n in b],
+            "way": np.where(is_cast, "cast", "rolled").tolist(),
+            "T": np.where(T > 0, T, np.nan),
+        }
+    )
+    model = make_pipeline(ElementCountTransformer(), learner)
+    model = with_measured_columns(model, ["a", "b"], ["T"], ["way"], allow_gaps=True)
+    assert model.fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.95

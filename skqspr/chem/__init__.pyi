@@ -14,6 +14,7 @@ from ._formula import parse_formula as parse_formula
 from ._identity import largest_fragment as largest_fragment
 from ._identity import molecule_counts as molecule_counts
 from ._identity import molecule_key as molecule_key
+from ._identity import scaffold_key as scaffold_key
 from ._index_names import HETEROATOM_INDICES as HETEROATOM_INDICES
 from ._index_names import INDEX_NAMES as INDEX_NAMES
 from ._index_names import MCI as MCI

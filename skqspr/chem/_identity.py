@@ -6,6 +6,7 @@ from rdkit import Chem, rdBase
 from rdkit.Chem.Descriptors import MolWt
 
 from ._molecule import read_molecule
+from ._polymers import read_molecule_or_polymer
 
 # The InChI library takes minutes to number a large symmetric polymer.
 _MOST_ATOMS_FOR_INCHI = 256
@@ -49,7 +50,7 @@ def molecule_key(item: object) -> str:
     >>> molecule_key("CCO") == molecule_key("COC")
     False
     """
-    mol = read_molecule(item)
+    mol, _ = read_molecule_or_polymer(item, graph_only=False)
     with rdBase.BlockLogs():
         parts = [part for part in flat_smiles(mol).split(".") if part != "O"]
         text = ".".join(parts) or "O"
@@ -57,6 +58,19 @@ def molecule_key(item: object) -> str:
             return text
         dry = Chem.MolFromSmiles(text)
         return (dry and Chem.MolToInchi(dry, options="-SNon")) or text
+
+
+def scaffold_key(item: object) -> str:
+    """Return the SMILES of a molecule's rings and the chains between them, or "".
+
+    Examples
+    --------
+    >>> scaffold_key("CC(=O)Oc1ccccc1C(=O)[O-].[Na+]")
+    'c1ccccc1'
+    """
+    mol, _ = read_molecule_or_polymer(item, graph_only=False)
+    with rdBase.BlockLogs():
+        return flat_smiles(Chem.MurckoDecompose(mol))
 
 
 def molecule_counts(item: object) -> dict[str, float]:

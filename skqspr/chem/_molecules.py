@@ -9,8 +9,8 @@ from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 from scipy.sparse import csr_array
 
 from ._elements import INDEX, SYMBOLS
-from ._molecule import read_molecule
 from ._molecule_text import MoleculeError
+from ._polymers import read_molecule_or_polymer
 from ._structures import Structures
 
 # Molecules take about a kilobyte an atom, so a longer column reads them on demand.
@@ -19,7 +19,7 @@ _atoms_in = re.compile(r"([A-Z][a-z]?)(\d*)").findall
 
 
 class Molecules(Structures):
-    """SMILES, InChI or RDKit molecules."""
+    """SMILES, InChI or RDKit molecules. A repeat unit is read as a short chain."""
 
     kind = "smiles"
 
@@ -28,10 +28,11 @@ class Molecules(Structures):
         if "_kept" in vars(self):
             yield from filter(None, self._kept)
             return
-        reasons = {}
+        reasons, self.is_polymer = {}, np.zeros(len(self), bool)
         for row, item in enumerate(self):
             try:
-                yield read_molecule(item, graph_only=True)
+                mol, self.is_polymer[row] = read_molecule_or_polymer(item)
+                yield mol
             except MoleculeError as error:
                 reasons[row] = str(error)
         self.reasons = reasons
@@ -56,6 +57,7 @@ class Molecules(Structures):
         )
         self.forms = np.full(len(self), "", dtype=object)
         self.forms[rows] = [form for *_, form in found]
+        self.forms[self.is_polymer] = "a polymer"
         if keeps:
             self._kept = np.full(len(self), None)
             self._kept[rows] = [mol for mol, *_ in found]

@@ -31,7 +31,7 @@ class Structures(list[Any]):
     as_written : sparse matrix
         The atoms of each element, in each row's own order. An unreadable row is empty.
     forms : ndarray of str
-        For molecules: "an ion", "a salt" or "a mixture", or empty for one neutral one.
+        For molecules: "an ion", "a salt", "a mixture", "a polymer", or else empty.
     """
 
     kind: ClassVar[str]

@@ -26,6 +26,7 @@ class MoleculeDescriptor(Descriptor):
     structure_kind = "smiles"
     _overflow_advice: ClassVar[str] = ""
     allow_gaps = False  # Whether NaN is a value that was not computed, and no error.
+    polymers = False  # Whether a repeat unit is described, as a short chain.
 
     @abstractmethod
     def _describe_molecules(self, molecules: Iterable[Any]) -> NDArray[np.float64]:
@@ -43,6 +44,11 @@ class MoleculeDescriptor(Descriptor):
             reasons[row] = (
                 f"{name} of {quote(rows[row])} is beyond the range of float64."
                 + self._overflow_advice
+            )
+        for row in [] if self.polymers else column.is_polymer.nonzero()[0].tolist():
+            reasons[row] = (
+                f"Cannot read {quote(rows[row])} as a molecule: it has wildcard atoms. "
+                "For polymers use make_smiles_model or RDKitTransformer(polymers=True)."
             )
         return values, reasons
 
@@ -172,6 +178,8 @@ class RDKitTransformer(MoleculeDescriptor):
         come from eigenvalues, and add about a quarter to the time.
     allow_gaps : bool, default=False
         Whether a gap is NaN. Otherwise it is 0, so that the output is always finite.
+    polymers : bool, default=False
+        Whether a repeat unit with two `*` is described, as a short chain of it.
     n_jobs : int, optional
         The number of processes.
     on_error : {"raise", "nan"}, default="raise"
@@ -192,16 +200,19 @@ class RDKitTransformer(MoleculeDescriptor):
         *,
         spectral: bool = False,
         allow_gaps: bool = False,
+        polymers: bool = False,
         n_jobs: int | None = None,
         on_error: str = "raise",
     ) -> None:
         self.spectral = spectral
         self.allow_gaps = allow_gaps
+        self.polymers = polymers
         self.n_jobs = n_jobs
         self.on_error = on_error
 
     def _names(self) -> Sequence[str]:
         check_choice(self.spectral, "spectral", [False, True])
+        check_choice(self.polymers, "polymers", [False, True])
         check_choice(self.allow_gaps, "allow_gaps", [False, True])
         return chem.RDKIT_NAMES + (chem.SPECTRAL_NAMES if self.spectral else ())
 

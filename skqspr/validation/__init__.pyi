@@ -8,6 +8,8 @@ from ._external import q2_f2 as q2_f2
 from ._external import q2_f3 as q2_f3
 from ._groups import compound_groups as compound_groups
 from ._groups import out_of_fold_splits as out_of_fold_splits
+from ._groups import scaffold_groups as scaffold_groups
+from ._groups import system_groups as system_groups
 from ._leverage import leverage as leverage
 from ._metrics import mae_over_range as mae_over_range
 from ._metrics import mean_absolute_error as mean_absolute_error

@@ -1,6 +1,8 @@
 """Keeping copies of one compound in one fold."""
 
 import warnings
+from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -20,17 +22,26 @@ from skqspr._walk import anatomy, learns_nothing
 
 Splits = list[tuple[Integers, Integers]]
 
+_MAJOR_SHARE = 0.05
+
 
 def as_labels(keys: Any) -> Integers:
     """Number the different keys in order of appearance."""
     return pd.factorize(pd.Series(list(keys), dtype=object), use_na_sentinel=False)[0]
 
 
-def _composition_key(counts: dict[str, float]) -> tuple[Any, ...]:
-    dry = chem.without_water(counts)
-    # In single precision, the rounding of 0.8 / (0.8 + 0.2) is gone.
-    shares = np.float32(np.array(list(dry.values())) / sum(dry.values()))
-    return *dry, shares.tobytes()
+def _readable(X: Any, kind: str) -> chem.Structures:
+    column = read_structures(X, kind)
+    RowError.check(column.reasons, X)
+    return column
+
+
+def _compositions(X: Any) -> Iterator[tuple[list[str], Array]]:
+    """Yield each formula's elements and their shares, without its water."""
+    for counts in chem.as_mappings(_readable(X, "formula").counts):
+        dry = chem.without_water(counts)
+        # In single precision, the rounding of 0.8 / (0.8 + 0.2) is gone.
+        yield list(dry), np.float32(np.array(list(dry.values())) / sum(dry.values()))
 
 
 def compound_groups(X: Any, kind: str) -> Integers:
@@ -50,11 +61,44 @@ def compound_groups(X: Any, kind: str) -> Integers:
     [0, 1, 0, 1, 2]
     """
     check_choice(kind, "kind", KINDS)
-    column = read_structures(X, kind)
-    RowError.check(column.reasons, X)
     if kind == "formula":
-        return as_labels(map(_composition_key, chem.as_mappings(column.counts)))
-    return as_labels(map(chem.molecule_key, column))
+        return as_labels(
+            (*names, shares.tobytes()) for names, shares in _compositions(X)
+        )
+    return as_labels(map(chem.molecule_key, _readable(X, kind)))
+
+
+def system_groups(X: Any) -> Integers:
+    """Label the formulas that have the same major elements, for `GroupKFold`.
+
+    An element is major if it makes up 5% of the atoms or more, without any water.
+
+    Examples
+    --------
+    >>> system_groups(["Bi2Te3", "BiTe", "Bi2Te2.95Se0.05", "Bi2Te2Se"]).tolist()
+    [0, 0, 0, 1]
+    """
+    return as_labels(
+        tuple(compress(names, shares >= min(np.float32(_MAJOR_SHARE), shares.max())))
+        for names, shares in _compositions(X)
+    )
+
+
+def scaffold_groups(X: Any) -> Integers:
+    """Label the molecules that have the same ring scaffold, for `GroupKFold`.
+
+    The scaffold is Bemis and Murcko's: the rings and the chains between them. A
+    molecule without rings has none to share, and is grouped only with its own copies.
+
+    Examples
+    --------
+    >>> scaffold_groups(["Cc1ccccc1", "Oc1ccccc1", "c1ccncc1", "CCO", "CCN"]).tolist()
+    [0, 0, 1, 2, 3]
+    """
+    scaffolds = map(chem.scaffold_key, column := _readable(X, "smiles"))
+    compounds = compound_groups(column, "smiles")
+    keys = (key or n for key, n in zip(scaffolds, compounds, strict=True))
+    return join_groups(compounds, as_labels(keys))  # Tautomers differ in scaffold.
 
 
 def _equal_rows(X: Any) -> Integers:

@@ -4,7 +4,7 @@ from unittest.mock import Mock
 import pytest
 
 from skqspr import MMCITransformer, chem
-from skqspr.chem import _molecules
+from skqspr.chem import _molecules, _polymers
 
 FORMS = {
     "C[N+](=O)[O-]": "",
@@ -13,6 +13,7 @@ FORMS = {
     "CC(=O)[O-].[Na+]": "a salt",
     "CCN(CC)CC.Cl": "a salt",
     "CCO.O": "a mixture",
+    "*CC*": "a polymer",
     "CCCCCC.CCCCCC": "a mixture",
 }
 
@@ -32,9 +33,9 @@ def test_atoms_and_reasons_keep_their_rows():
 @pytest.mark.parametrize(("limit", "readings"), [(100, 3), (0, 5)])
 def test_a_short_column_is_read_once(monkeypatch, limit, readings):
     monkeypatch.setattr(_molecules, "_MOST_CHARACTERS_KEPT", limit)
-    monkeypatch.setattr(_molecules, "read_molecule", Mock(wraps=chem.read_molecule))
+    monkeypatch.setattr(_polymers, "read_molecule", Mock(wraps=chem.read_molecule))
     column = chem.Molecules(["CCO", "C(", "CC"])
     assert list(column.reasons) == [1]
     values = MMCITransformer().transform(column.part([0, 2]))
-    assert _molecules.read_molecule.call_count == readings
+    assert _polymers.read_molecule.call_count == readings
     assert (values == MMCITransformer().transform(["CCO", "CC"])).all()

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -27,15 +29,29 @@ def test_every_bad_cell_is_named():
     fitted = MeasuredColumns().fit(table[:1])
     with pytest.raises(RowError, match=r"row 1 \(label 'x'\)") as caught:
         fitted.transform(table)
-    assert caught.value.reasons == {
-        1: "Column 'Tb' holds '>300', which is not a finite number. "
-        "Column 'd' has no value (NaN).",
-        2: "Column 'd' holds inf, which is not a finite number.",
-        3: "Column 'Tb' has no value (NaN).",
-    }
+    reasons = caught.value.reasons
+    assert list(reasons) == [1, 2, 3]
+    assert re.match(
+        r"Column 'Tb' holds '>300'.*categories. Column 'd' has no", reasons[1]
+    )
+    assert re.match(r"Column 'Tb' has no value.*allow_gaps=True", reasons[3])
 
 
 def test_columns_must_be_those_of_fit():
     fitted = MeasuredColumns().fit(pd.DataFrame({"a": [1], "b": [2]}))
     with pytest.raises(ValueError, match="same order"):
         fitted.transform(pd.DataFrame({"b": [2], "a": [1]}))
+
+
+def test_categories_are_spread_whatever_their_case_and_spaces():
+    table = pd.DataFrame({"way": ["As cast", "ROLLED", None], "T": 5, "lot": [1, 2, 1]})
+    step = MeasuredColumns(["way", "lot"], allow_gaps=True).fit(table)
+    names = ["T", "way=", "way=ascast", "way=rolled", "lot=1", "lot=2"]
+    assert step.get_feature_names_out().tolist() == names
+    new = pd.DataFrame({"way": [" as  CAST", "forged"], "T": 7, "lot": ["2.0", 1.0]})
+    assert step.transform(new).tolist() == [[7, 0, 1, 0, 0, 1], [7, 0, 0, 0, 1, 0]]
+
+
+def test_a_declared_gap_excuses_no_text():
+    with pytest.raises(RowError, match=r"1 of 2.*\n.*'hot'"):
+        MeasuredColumns(allow_gaps=True).fit(pd.DataFrame({"T": [" ", "hot"]}))
