@@ -34,4 +34,5 @@ from .pipelines import make_equation_model as make_equation_model
 from .pipelines import make_formula_model as make_formula_model
 from .pipelines import make_smiles_model as make_smiles_model
 from .pretrained import load_pretrained as load_pretrained
+from .validation import AssessedClassifier as AssessedClassifier
 from .validation import AssessedRegressor as AssessedRegressor

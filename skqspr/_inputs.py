@@ -11,7 +11,15 @@ from sklearn.utils import _safe_indexing
 
 from . import chem
 from ._probes import PROBES
-from ._rows import Answers, answer_readable, as_column, as_numbers, as_rows, take_rows
+from ._rows import (
+    Answers,
+    answer_readable,
+    as_categories,
+    as_column,
+    as_numbers,
+    as_rows,
+    take_rows,
+)
 from ._types import Array
 from ._walk import readers
 
@@ -33,6 +41,16 @@ def _select(X: Any, keys: tuple[Any, ...]) -> pd.DataFrame:
         if missing := [name for name in names if name not in table]:
             raise ValueError(f"The model reads the column {missing[0]!r}; X has none.")
         table = pd.DataFrame(_safe_indexing(table, key, axis=1))
+    return table
+
+
+def _with_categories(table: pd.DataFrame, step: Any) -> pd.DataFrame:
+    """Give that type to the columns that `MeasuredColumns` declares as categories."""
+    if not hasattr(step, "_refusals") or not len(step.categories):
+        return table
+    table = table.copy()
+    for name in np.array(step.categories, object, ndmin=1):
+        table[name] = pd.Categorical(as_categories(table[name]))
     return table
 
 
@@ -97,7 +115,7 @@ class Inputs:
             if kind and table.columns[0] not in structures:
                 structures[table.columns[0]] = read_structures(table, kind)
             elif not hasattr(step, "structure_kind"):
-                others.append(table)
+                others.append(_with_categories(table, step))
             if hasattr(step, "_refusals"):
                 screens.append((step, table))
         rest = pd.concat(others, axis=1) if others else None
@@ -143,11 +161,19 @@ class Inputs:
             ends = np.fmin.reduce(values), np.fmax.reduce(values)
             spaced = np.linspace(*ends, len(PROBES["formula"])).T.tolist()
             columns |= dict(zip(self.others.columns, spaced, strict=True))
+            for name, cells in self.others.select_dtypes("category").items():
+                columns[name] = cells.cat.categories[:1].tolist() * len(
+                    PROBES["formula"]
+                )
         return {name: columns.get(name) for name in _select(self.X[:1], ())}
 
     def checksum(self, y: Array) -> str:
         """Return a SHA-256 of the columns that the model reads and of the targets."""
-        digest = hashlib.sha256(y.astype("<f8").tobytes())
+        digest = hashlib.sha256(
+            y.astype("<f8").tobytes()
+            if y.dtype.kind == "f"
+            else ascii(y.tolist()).encode()
+        )
         for column in self.structures.values():
             digest.update(ascii(list(map(chem.as_text, column))).encode())
         for _, cells in () if self.others is None else self.others.items():

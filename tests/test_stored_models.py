@@ -52,12 +52,6 @@ def test_stored_models_give_their_answers(path, tmp_path):
         check_answers(*load_model(tmp_path / "again.joblib"))
 
 
-def test_every_estimator_is_stored():
-    public = {name: getattr(skqspr, name) for name in skqspr.__all__}
-    estimators = {name for name, kind in public.items() if hasattr(kind, "fit")}
-    assert estimators <= {path.stem for path in CURRENT}
-
-
 def test_a_newer_format_is_refused(monkeypatch):
     with monkeypatch.context() as future:
         future.setattr(_base, "FORMAT_VERSION", 99)

@@ -21,7 +21,7 @@ from skqspr._probes import PROBES
 from skqspr._rows import Answers
 from skqspr._types import Floats
 from skqspr.validation import AssessedRegressor
-from skqspr.validation._answering import Answering
+from skqspr.validation._answering import Intervals
 from skqspr.validation._coverage import join_reasons
 
 from ._endpoints import Endpoint, find_endpoint
@@ -45,7 +45,7 @@ class Check(Protocol):
         """
 
 
-class PretrainedModel(Answering, RegressorMixin, Estimator):
+class PretrainedModel(Intervals, RegressorMixin, Estimator):
     """A shipped model, as `load_pretrained` returns it.
 
     Attributes

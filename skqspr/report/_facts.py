@@ -111,7 +111,7 @@ def gather_facts(
     study = Study.of(estimator, X, true, groups, sample_weight, is_fitted=True)
     refit = study.refit
     splits = validation.out_of_fold_splits(cv, refit.groups, random_state, true, X)
-    given = refit.held_out(splits, n_jobs)[0] if out_of_fold is None else out_of_fold
+    given = refit.held_out(splits, n_jobs)[:, 0] if out_of_fold is None else out_of_fold
     folds = Predicted(true, as_pair(true, given)[1].clip(*limits))
     external = test and Predicted(*as_pair(test[1], model.predict(test[0])))
 

@@ -1,5 +1,6 @@
 from ._assessed import AssessedRegressor as AssessedRegressor
 from ._calibration import Calibration as Calibration
+from ._classifier import AssessedClassifier as AssessedClassifier
 from ._domain import ApplicabilityDomain as ApplicabilityDomain
 from ._external import concordance_correlation as concordance_correlation
 from ._external import golbraikh_tropsha as golbraikh_tropsha

@@ -1,4 +1,4 @@
-"""The three ways in which a model with intervals and a domain answers."""
+"""The ways in which a model with a domain answers a table of any length."""
 
 from collections.abc import Callable
 from functools import partial
@@ -24,17 +24,15 @@ class Answering:
 
     n_jobs: int | None
     estimator_: Any
-
-    def read(self, X: Any) -> Inputs:
-        """Sort the columns of a few rows, as `judge` takes them."""
-        raise NotImplementedError
+    _columns: tuple[str, ...]
+    read: Callable[[Any], Inputs]
 
     def judge(self, inputs: Inputs) -> Answers:
         """Return the columns of `assess`, as arrays, for a few readable rows."""
         raise NotImplementedError
 
     def _values(self, inputs: Inputs) -> Answers:
-        """Return the column `prediction` alone."""
+        """Return the bare answers, without judging them."""
         raise NotImplementedError
 
     def _answer_chunk(self, judge: Callable[[Inputs], Answers], X: Any) -> Answers:
@@ -49,6 +47,22 @@ class Answering:
         RowError.check({i: errors[i] for i in np.flatnonzero(errors != "").tolist()}, X)
         return table
 
+    def assess(self, X: Any) -> pd.DataFrame:
+        """Return each row's answer, its uncertainty, `in_domain` and `reason`.
+
+        `reason` is empty inside the domain. An unreadable row keeps its place, with
+        NaN values and its error as the reason. The index is that of `X`.
+        """
+        table = self._answer(self.judge, X)
+        table["reason"] = table["reason"].to_numpy() + table["error"].to_numpy()
+        return table[list(self._columns)].copy()
+
+
+class Intervals(Answering):
+    """Answers with a number and its interval."""
+
+    _columns = "prediction", "lower", "upper", "in_domain", "reason"
+
     def predict(self, X: Any) -> Floats:
         """Return the model's predictions. An unreadable row is an error."""
         return self._answer_all(self._values, X)["prediction"].to_numpy(copy=True)
@@ -56,13 +70,3 @@ class Answering:
     def predict_interval(self, X: Any) -> Floats:
         """Return the lower and upper ends, with shape (n_samples, 2)."""
         return self._answer_all(self.judge, X)[["lower", "upper"]].to_numpy(copy=True)
-
-    def assess(self, X: Any) -> pd.DataFrame:
-        """Return `prediction`, `lower`, `upper`, `in_domain` and `reason` for each row.
-
-        `reason` is empty inside the domain. An unreadable row keeps its place, with
-        NaN values and its error as the reason. The index is that of `X`.
-        """
-        table = self._answer(self.judge, X)
-        table["reason"] = table["reason"].to_numpy() + table["error"].to_numpy()
-        return table[["prediction", "lower", "upper", "in_domain", "reason"]].copy()

@@ -4,26 +4,25 @@ from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import MetaEstimatorMixin, RegressorMixin, clone, is_classifier
-from sklearn.utils import Tags, check_array, column_or_1d, get_tags
-from sklearn.utils.validation import check_consistent_length, check_is_fitted
+from sklearn.base import RegressorMixin, is_classifier
+from sklearn.utils import check_array, column_or_1d
+from sklearn.utils.validation import check_consistent_length
 
 from skqspr._errors import RowError
 from skqspr._inputs import Inputs
-from skqspr._probes import Probed
 from skqspr._rows import Answers, as_rows
-from skqspr._targets import WildValueWarning
+from skqspr._targets import WildValueWarning, wild_rows
 from skqspr._types import Array, Floats, Integers
-from skqspr._walk import anatomy, parts, rescale
+from skqspr._walk import anatomy, rescale
 
-from ._answering import Answering, predictions
+from ._answering import Intervals, predictions
+from ._assessor import Assessor
 from ._calibration import Calibration, as_arrays, check_enough
 from ._coverage import Finding, Ranges, reasons_of
 from ._domain import ApplicabilityDomain
 from ._folds import Study
-from ._groups import Splits, out_of_fold_splits
+from ._groups import Splits
 from ._seen import Seen, interval, look_inside
 
 # Beyond the distance limit an interval grows with the distance, up to this factor.
@@ -42,7 +41,7 @@ class Examined(NamedTuple):
     sizes: Floats
 
 
-class AssessedRegressor(Answering, RegressorMixin, MetaEstimatorMixin, Probed):
+class AssessedRegressor(Intervals, RegressorMixin, Assessor):
     """Add conformal intervals and an applicability domain to a model.
 
     The model is cross-validated, and a second one learns how large its out-of-fold
@@ -163,15 +162,9 @@ class AssessedRegressor(Answering, RegressorMixin, MetaEstimatorMixin, Probed):
         Groups and weights reach every part of the model that takes them.
         """
         target = self._check_target(X := as_rows(X), y)
-        study = Study.of(clone(self.estimator), X, target, groups, sample_weight)
-        self.estimator_ = study.fit()
-        check_enough(self.level, study.refit.groups.max() + 1)
-        splits = out_of_fold_splits(
-            self.cv, study.refit.groups, self.random_state, target, X
-        )
+        study, splits = self._study(X, target, groups, sample_weight)
         held_out = study.refit.held_out(splits, self.n_jobs)
-        features = study.features()
-        return self._calibrate(study, Seen(features, *held_out), splits)
+        return self._calibrate(study, held_out[:, 0], held_out[:, 1], splits)
 
     def calibrate(
         self,
@@ -185,50 +178,19 @@ class AssessedRegressor(Answering, RegressorMixin, MetaEstimatorMixin, Probed):
         `out_of_fold` are predictions of `X` by models like it that had not seen them.
         """
         target = self._check_target(X := as_rows(X), y)
-        study = Study.of(self.estimator, X, target, groups, None, is_fitted=True)
-        splits = out_of_fold_splits(
-            self.cv, study.refit.groups, self.random_state, target, X
-        )
-        self.estimator_ = self.estimator
+        study, splits = self._study(X, target, groups, None, is_fitted=True)
         predicted = np.asarray(out_of_fold, dtype=np.float64)
-        seen = Seen(study.features(), predicted, np.zeros(len(target)))
-        return self._calibrate(study, seen, splits)
+        return self._calibrate(study, predicted, np.zeros(len(target)), splits)
 
-    def _calibrate(self, study: Study, seen: Seen, splits: Splits) -> Self:
-        self._forget_probes()
-        self._kinds, self._depth, self._is_scaled = study.kinds, None, True
-        self.out_of_fold_ = seen.prediction.clip(*self._limits())
-        self.groups_, self.folds_ = (
-            study.refit.groups,
-            np.empty_like(study.refit.groups),
-        )
-        for fold, (_, test) in enumerate(splits):
-            self.folds_[test] = fold
-        inputs = self.read(study.inputs.X)
-        inputs.structures = study.inputs.structures  # These have been read.
-        self.checksum_, self._probe_rows = (
-            inputs.checksum(study.refit.y),
-            inputs.probes(),
-        )
-
-        # Rows that the model was not to learn from say nothing of its domain or errors.
-        rows, splits = study.telling_rows(splits)
-        y, groups, inputs = (
-            study.refit.y[rows],
-            study.refit.groups[rows],
-            inputs.part(rows),
-        )
-        seen = Seen(seen.features[rows], self.out_of_fold_[rows], seen.spread[rows])
-        domain = self.domain or ApplicabilityDomain(random_state=self.random_state)
-        self.domain_ = domain = clone(domain).fit(
-            seen.features,
-            groups=groups,
-            cv=splits,
-            structures=inputs.structures,
-            measured=inputs.others,
-        )
-        if domain.reference_rows_ is not None:
-            domain.reference_rows_ = rows[domain.reference_rows_]
+    def _calibrate(
+        self, study: Study, predicted: Floats, spread: Floats, splits: Splits
+    ) -> Self:
+        self._depth, self._is_scaled = None, True
+        self.out_of_fold_ = predicted.clip(*self._limits())
+        features, y, weight = study.features(), study.refit.y, study.refit.weight
+        rows, splits = self._fit_domain(study, features, ~wild_rows(y), splits)
+        y, domain = y[rows], self.domain_
+        seen = Seen(features[rows], self.out_of_fold_[rows], spread[rows])
         self.range_: Ranges | None = Ranges().fit(
             ["the prediction"], y[:, None], seen.prediction[:, None], splits
         )
@@ -237,12 +199,12 @@ class AssessedRegressor(Answering, RegressorMixin, MetaEstimatorMixin, Probed):
         self.calibration_.fit(
             self._signs(seen, domain.standardize(seen.features), distances),
             rescale(y, scales) - rescale(seen.prediction, scales),
-            groups,
-            None if study.refit.weight is None else study.refit.weight[rows],
+            self.groups_[rows],
+            None if weight is None else weight[rows],
             cv=splits,
             widening=self._widening(distances),
         )
-        self.error_sizes_ = np.full(len(study.refit.y), np.nan)
+        self.error_sizes_ = np.full(len(predicted), np.nan)
         self.error_sizes_[rows] = sizes = self.calibration_.sizes_
         tail, median = np.quantile(sizes, [1 - domain.tail_, 0.5])
         self.error_limit_ = float(max(tail, _LEAST_UNUSUAL * median))
@@ -260,11 +222,6 @@ class AssessedRegressor(Answering, RegressorMixin, MetaEstimatorMixin, Probed):
 
     def _widening(self, distances: Floats) -> Floats:
         return np.clip(distances / self.domain_.limit_, 1, _MOST_WIDENING)
-
-    def read(self, X: Any) -> Inputs:
-        """Sort the columns of a few rows, as `judge` takes them."""
-        check_is_fitted(self, "estimator_")
-        return Inputs.read(self.estimator_, X, self._kinds)
 
     def judge(self, inputs: Inputs, described: Any = None) -> Answers:
         """Return the columns of `assess`, as arrays, for a few readable rows.
@@ -330,34 +287,12 @@ class AssessedRegressor(Answering, RegressorMixin, MetaEstimatorMixin, Probed):
         return {"prediction": values.clip(*self._limits())}
 
     def _answer_probes(self) -> Array | None:
-        rows = self._probe_rows
-        inputs = self.read(pd.DataFrame(rows) if isinstance(rows, dict) else rows)
-        answers = self.judge(inputs)
+        answers = self.judge(self._probe_inputs())
         return np.concatenate([answers["prediction"], answers["upper"]])
-
-    def _libraries(self) -> list[str]:
-        learners = parts(self.estimator_)
-        names = [type(part).__module__.partition(".")[0] for part in learners]
-        foreign = [name for name in names[::-1] if name not in ("skqspr", "__main__")]
-        return list(dict.fromkeys([*foreign, "numpy"]))
 
     @property
     def quantile_(self) -> float:
         return self.calibration_.quantile_
-
-    @property
-    def n_features_in_(self) -> int:
-        return self.estimator_.n_features_in_
-
-    @property
-    def feature_names_in_(self) -> Array:
-        return self.estimator_.feature_names_in_
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags = get_tags(self.estimator).input_tags
-        tags.input_tags.sparse = False
-        return tags
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
         state = {"bounds": None, "target": "", "unit": ""} | state

@@ -4,9 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
 from skqspr import chem
 from skqspr._base import Estimator
+from skqspr._errors import quote
+from skqspr._rows import as_categories
 from skqspr._types import Array, Floats, Integers
 
 from ._groups import Splits
@@ -21,6 +24,7 @@ _FORM_SHARE, _FORM_ROWS = 0.02, 50
 # A range is stretched until it holds this share of held-out rows, but by no more than
 # a twentieth for each column.
 _SHARE_IN_RANGE, _MOST_MARGIN = 0.99, 0.05
+_NEVER_EMPTY = "{} is empty, as it never was in training"
 _UNLIKE, _NEUTRAL = "unlike the training compounds", "a single neutral molecule"
 
 
@@ -138,6 +142,7 @@ class Ranges(Estimator):
         """Learn the ranges of `known`, and how far `held_out` values usually stray."""
         self.names_ = list(names)
         self.low_, self.high_ = np.fmin.reduce(known), np.fmax.reduce(known)
+        self.has_gaps_ = np.isnan(known).any(axis=0)
         span, strays = self.high_ - self.low_, np.zeros(len(known))
         for train, test in splits:
             low, high = np.fmin.reduce(known[train]), np.fmax.reduce(known[train])
@@ -156,9 +161,27 @@ class Ranges(Estimator):
             name, limits = self.names_[i], f"{self.low_[i]:.4g} to {self.high_[i]:.4g}"
             why = f"{name} is outside the training range ({limits})"
             allowed = f"{lows[i]:.4g} to {highs[i]:.4g}"
-            yield Finding(
-                f"Range of {name}", values[:, i], allowed, [(beyond[:, i], why)]
-            )
+            failures = [(beyond[:, i], why)]
+            if not self.has_gaps_[i]:
+                failures.append((np.isnan(values[:, i]), _NEVER_EMPTY.format(name)))
+            yield Finding(f"Range of {name}", values[:, i], allowed, failures)
+
+
+def category_finding(name: str, known: list[str], cells: pd.Series) -> Finding:
+    """Test that a column's categories are among those of training."""
+    values = as_categories(cells)
+    failures = [
+        (
+            values == new,
+            f"{quote(new)} in {name} is unseen in training"
+            if new
+            else _NEVER_EMPTY.format(name),
+        )
+        for new in sorted(set(values).difference(known))
+    ]
+    return Finding(
+        f"Category in {name}", values, " or ".join(map(repr, known)), failures
+    )
 
 
 def join_reasons(first: Array, second: Array | str) -> Array:

@@ -12,11 +12,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from skqspr import chem
 from skqspr._base import Estimator
 from skqspr._errors import quote
-from skqspr._rows import as_numbers
+from skqspr._rows import as_categories, as_numbers
 from skqspr._scaling import fill_gaps, mean_and_scale, standardize
 from skqspr._types import Array, Floats, Integers
 
-from ._coverage import Chemistry, Finding, Ranges, reasons_of
+from ._coverage import Chemistry, Finding, Ranges, category_finding, reasons_of
 from ._groups import groups_and_splits
 
 Columns = Mapping[Any, chem.Structures]
@@ -109,10 +109,16 @@ class ApplicabilityDomain(Estimator):
         self.tail_ = float(np.clip((_SHARE_OUTSIDE - rare) / 2, *_TAILS))
         limit = np.quantile(self.held_out_distances_, 1 - self.tail_)
         self.limit_ = max(float(limit), _CONSTANT_SCALE)
-        self.ranges_, self.usual_ = None, {}
+        self.ranges_, self.usual_, self.categories_ = None, {}, {}
         if measured is not None:
             self.usual_ = usual_values(measured)
+            self.categories_ = {
+                place: sorted(set(as_categories(cells)))
+                for place, (_, cells) in enumerate(measured.items())
+                if cells.dtype == "category"
+            }
             values = as_numbers(measured)
+            values[:, list(self.categories_)] = np.nan  # Codes have no range.
             names = [f"column {quote(name)}" for name in measured.columns]
             self.ranges_ = Ranges().fit(names, values, values, splits)
         return self
@@ -190,6 +196,10 @@ class ApplicabilityDomain(Estimator):
                 yield found.within(quote(name)) if len(columns) > 1 else found
         if self.ranges_ is not None and measured is not None:
             yield from self.ranges_.findings(as_numbers(measured))
+            for place, known in self.categories_.items():
+                yield category_finding(
+                    self.ranges_.names_[place], known, measured.iloc[:, place]
+                )
         is_far = distances > self.limit_
         far = [_FAR.format(times) for times in distances[is_far] / self.limit_]
         yield Finding(
@@ -220,5 +230,6 @@ class ApplicabilityDomain(Estimator):
             "n_features_in_": len(state["mean_"]),
             "ranges_": None,
             "usual_": {},
+            "categories_": {},
             "reference_rows_": None,
         }

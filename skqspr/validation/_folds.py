@@ -1,12 +1,15 @@
 """Refitting a model on folds, with its rows read, described and grouped only once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
+from sklearn.dummy import DummyClassifier
 from sklearn.utils import check_consistent_length
 
 from skqspr._checks import check_weights
@@ -15,12 +18,18 @@ from skqspr._fitting import fit_rows
 from skqspr._inputs import Inputs, Kinds, guess_kinds
 from skqspr._parallel import progress, run_tasks
 from skqspr._rows import as_rows, take_rows
-from skqspr._targets import wild_rows
 from skqspr._types import Floats, Integers
 from skqspr._walk import anatomy, describe_once
 
 from ._groups import Splits, as_labels, default_groups
 from ._seen import judged_features, look_inside
+
+Ask = Callable[[Any, Any], Floats]
+
+
+def _guess(model: Any, X: Any) -> Floats:
+    """Return a column of predictions, and one of their spreads."""
+    return np.column_stack(look_inside(model, X)[1:])
 
 
 @dataclass
@@ -38,21 +47,22 @@ class Refit:
         facts = {"groups": self.groups, "sample_weight": self.weight}
         return fit_rows(learner, self.table, self.y, rows, **facts)
 
-    def fold(self, train: Integers, *asked: Integers) -> list[Floats]:
-        """Fit a copy, and return its predictions and spreads for each set of rows."""
-        model = self.on(clone(self.learner), train)
-        return [
-            np.array(look_inside(model, take_rows(self.table, r))[1:]) for r in asked
-        ]
+    def fold(
+        self, train: Integers, *asked: Integers, ask: Ask = _guess
+    ) -> list[Floats]:
+        """Fit a copy, and return its answers for each set of rows."""
+        has_one_class = is_classifier(self.learner) and len(set(self.y[train])) == 1
+        model = self.on(
+            DummyClassifier() if has_one_class else clone(self.learner), train
+        )
+        return [ask(model, take_rows(self.table, rows)) for rows in asked]
 
-    def held_out(self, splits: Splits, n_jobs: int | None) -> Floats:
-        """Return each row's prediction and spread while it was held out."""
-        answers = np.empty((2, len(self.y)))
-        results = run_tasks(self.fold, list(splits), n_jobs)
+    def held_out(self, splits: Splits, n_jobs: int | None, ask: Ask = _guess) -> Floats:
+        """Return each row's answers while it was held out."""
+        results = run_tasks(partial(self.fold, ask=ask), splits, n_jobs)
         with progress(results, total=len(splits), label="Cross-validation") as bar:
-            for (result,), (_, test) in zip(bar, splits, strict=True):
-                answers[:, test] = result
-        return answers
+            answers = np.concatenate([result for (result,) in bar])
+        return answers[np.argsort(np.concatenate([test for _, test in splits]))]
 
 
 @dataclass
@@ -103,14 +113,6 @@ class Study:
         """Return what the fitted model's last step sees of the rows."""
         layout = anatomy(self.refit.learner)
         return judged_features(layout.learner, layout.features(self.refit.table))
-
-    def telling_rows(self, splits: Splits) -> tuple[Integers, Splits]:
-        """Return the rows that are neither wild nor weightless, and their own folds."""
-        refit = self.refit
-        is_telling = ~wild_rows(refit.y) & (refit.weight is None or refit.weight > 0)
-        places = np.cumsum(is_telling) - 1
-        kept = [(places[a[is_telling[a]]], places[b[is_telling[b]]]) for a, b in splits]
-        return np.flatnonzero(is_telling), [(a, b) for a, b in kept if len(b)]
 
 
 def fold_means(y: Floats, splits: Splits) -> Floats:

@@ -145,7 +145,7 @@ def _scores(refit: Refit, splits: Splits) -> tuple[float, float]:
     """Return the pooled held-out R² and the mean R² on the training rows."""
     fits, held_out = [], []
     for train, test in splits:
-        (own, _), (other, _) = refit.fold(train, train, test)
+        own, other = (answers[:, 0] for answers in refit.fold(train, train, test))
         fits.append(q2_f2(refit.y[train], own))
         held_out.append([refit.y[test], other])
     return q2_f2(*np.hstack(held_out)), float(np.mean(fits))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
+from sklearn.base import is_classifier
 
 from skqspr._errors import RowError
 from skqspr._types import Array, Floats
@@ -15,7 +16,7 @@ _HALVINGS = 40
 
 
 class Seen(NamedTuple):
-    """A learner's input and its answers. `spread` is 0 if it gives none."""
+    """A learner's input, its values or probabilities, and their spread or else 0."""
 
     features: Floats
     prediction: Floats
@@ -46,14 +47,19 @@ def look_inside(model: Any, X: Any, start: int = 0, depth: int | None = None) ->
     or after all.
     """
     layout, stages = anatomy(model), [X]
+    learner, spread = (
+        layout.learner,
+        np.zeros(np.shape(X)[0] if issparse(X) else len(X)),
+    )
     try:
         for step in layout.steps[start:]:
             stages.append(step.transform(stages[-1]))
-        if "return_std" in signature(layout.learner.predict).parameters:
-            answer, spread = layout.learner.predict(stages[-1], return_std=True)
+        if is_classifier(learner):
+            answer = learner.predict_proba(stages[-1])
+        elif "return_std" in signature(learner.predict).parameters:
+            answer, spread = learner.predict(stages[-1], return_std=True)
         else:
-            answer = layout.learner.predict(stages[-1])
-            spread = np.zeros(len(answer))
+            answer = learner.predict(stages[-1])
     except (TypeError, ValueError) as error:
         # Other libraries refuse gaps without naming rows. If they are not the cause,
         # the error comes again without them.
@@ -64,6 +70,8 @@ def look_inside(model: Any, X: Any, start: int = 0, depth: int | None = None) ->
             )
         raise
     features = judged_features(layout.learner, stages[-1 if depth is None else depth])
+    if is_classifier(learner):
+        return Seen(features, answer, spread)
     prediction = rescale(np.ravel(answer), layout.wrapper_scales, back=True)
     return Seen(features, prediction.astype(np.float64), np.ravel(spread))
 

@@ -81,3 +81,26 @@ def test_many_columns_leave_ordinary_rows_inside():
     X = np.random.default_rng(0).normal(size=(600, 80))
     model = assessed(Ridge()).fit(X[:150], X[:150, 0])
     assert model.assess(X[150:])["in_domain"].mean() > 0.85
+
+
+def test_an_unseen_category_or_gap_is_outside():
+    X = pd.DataFrame({"f": [f"Fe{n}Ni{61 - n}" for n in range(1, 61)], "T": 1.0})
+    X = X.assign(way=["cast", "rolled"] * 30, lot=[1, 3] * 30, size=[2, 2, None] * 20)
+    model = make_pipeline(ElementCountTransformer(), Ridge())
+    model = with_measured_columns(model, "f", ["T", "size"], ["way", "lot"], True)
+    model = assessed(model).fit(X, range(60))
+    changes = [
+        {"way": " CAST", "size": None},
+        {"way": "forged"},
+        {"way": None},
+        {"lot": 2},
+        {"T": None},
+    ]
+    new = pd.DataFrame([dict(X.iloc[30]) | change for change in changes])
+    assert model.assess(new)["reason"].str.split(";").str[0].tolist() == [
+        "",
+        "'forged' in column 'way' is unseen in training",
+        "column 'way' is empty, as it never was in training",
+        "'2' in column 'lot' is unseen in training",
+        "column 'T' is empty, as it never was in training",
+    ]
