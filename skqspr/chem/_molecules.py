@@ -8,6 +8,8 @@ from rdkit import Chem
 from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 from scipy.sparse import csr_array
 
+from skqspr._types import Array
+
 from ._elements import INDEX, SYMBOLS
 from ._molecule_text import MoleculeError
 from ._polymers import read_molecule_or_polymer
@@ -22,6 +24,7 @@ class Molecules(Structures):
     """SMILES, InChI or RDKit molecules. A repeat unit is read as a short chain."""
 
     kind = "smiles"
+    _kept: Array
 
     def molecules(self) -> Iterator[Chem.Mol]:
         """Yield the readable ones. They are shared, and aromaticity may be unset."""

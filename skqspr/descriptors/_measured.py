@@ -134,5 +134,7 @@ class MeasuredColumns(OneToOneFeatureMixin, TransformerMixin, Estimator):
         return replace(tags, input_tags=inputs)
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
-        fitted = {"categories_": {}} if "n_features_in_" in state else {}
+        fitted: dict[str, Any] = (
+            {"categories_": {}} if "n_features_in_" in state else {}
+        )
         return state | {"categories": (), "allow_gaps": False} | fitted

@@ -142,7 +142,7 @@ class Ranges(Estimator):
         """Learn the ranges of `known`, and how far `held_out` values usually stray."""
         self.names_ = list(names)
         self.low_, self.high_ = np.fmin.reduce(known), np.fmax.reduce(known)
-        self.has_gaps_ = np.isnan(known).any(axis=0)
+        self.has_gaps_: Any = np.isnan(known).any(axis=0)
         span, strays = self.high_ - self.low_, np.zeros(len(known))
         for train, test in splits:
             low, high = np.fmin.reduce(known[train]), np.fmax.reduce(known[train])

@@ -41,7 +41,7 @@ def _compositions(X: Any) -> Iterator[tuple[list[str], Array]]:
     for counts in chem.as_mappings(_readable(X, "formula").counts):
         dry = chem.without_water(counts)
         # In single precision, the rounding of 0.8 / (0.8 + 0.2) is gone.
-        yield list(dry), np.float32(np.array(list(dry.values())) / sum(dry.values()))
+        yield list(dry), (np.array(list(dry.values())) / sum(dry.values())).astype("f4")
 
 
 def compound_groups(X: Any, kind: str) -> Integers:
