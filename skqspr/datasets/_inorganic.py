@@ -1,4 +1,4 @@
-"""The four tables of inorganic compounds, rebuilt from public sources."""
+"""The tables of inorganic compounds, rebuilt from public sources."""
 
 import json
 from pathlib import Path
@@ -12,7 +12,9 @@ from skqspr._checks import check_choice
 from skqspr.validation import compound_groups
 
 from ._common import DATA, fetch_source, make_bunch
+from ._nbs import read_nbs
 
+# The four of Shin (2020).
 INORGANIC_ENDPOINTS = {
     "boiling_point": "°C",
     "melting_point": "°C",
@@ -21,6 +23,8 @@ INORGANIC_ENDPOINTS = {
 }
 # The tables are defined with IUPAC's 2005 weights, and these two have moved since.
 _WEIGHTS_2005 = {"Zn": 65.409, "Mo": 95.94}
+# Lighter than this, in g/cm³, is a gas.
+_LEAST_DENSITY = 0.1
 
 
 def _label(table: pd.DataFrame, source: str) -> pd.DataFrame:
@@ -35,13 +39,21 @@ def _from_chemicals(column: str) -> pd.DataFrame:
     from chemicals import miscdata
 
     crc = miscdata.CRC_inorganic_data
-    table = {"name": crc["Chemical"], "cas": crc.index, "value": crc[column] - 273.15}
+    value = crc[column] / 1000 if column == "rho" else crc[column] - 273.15
+    table = {"name": crc["Chemical"].str.strip(), "cas": crc.index, "value": value}
     return _label(pd.DataFrame(table), "chemicals").assign(source="CRC")
 
 
-def _handbook(data_home: str | Path | None) -> pd.DataFrame:
+def _handbook(data_home: str | Path | None, by_name: bool = False) -> pd.DataFrame:
+    """Return the rows with a formula: their own, or also that of a namesake."""
     with fetch_source("handbook", data_home).open(encoding="utf-8") as file:
-        table = _label(pd.DataFrame(map(json.loads, file)), "handbook")
+        rows = pd.DataFrame(map(json.loads, file))
+    table = _label(rows, "handbook")
+    if by_name:
+        # The handbook gives a hydrate the CAS number of its salt, so both must match.
+        namesakes = _from_chemicals("Tm")[["name", "cas", "formula"]]
+        others = rows.rename(index=str).drop(table.index).merge(namesakes)
+        table = pd.concat([table, others], ignore_index=True)
     # A starred number is that of the anhydrous compound.
     cas = table["cas"].fillna("")
     return table.assign(cas=cas.mask(cas.str.endswith("*"), ""), source="CRC")
@@ -80,6 +92,44 @@ def _solubility(data_home: str | Path | None) -> pd.DataFrame:
     )
 
 
+def _density(data_home: str | Path | None) -> pd.DataFrame:
+    book = _handbook(data_home).eval("value = density")
+    # The handbook gives gases in g/L, unmarked.
+    is_gas = book["physical_form"].str.contains(r"\bgas\b", na=False)
+    crc = _from_chemicals("rho")
+    is_gas |= book["formula"].isin(crc.loc[crc["value"] < _LEAST_DENSITY, "formula"])
+    return pd.concat([crc, book[~is_gas]]).query("value > @_LEAST_DENSITY")
+
+
+def _formation_enthalpy(data_home: str | Path | None) -> pd.DataFrame:
+    solids = read_nbs(data_home).query("state == 'cr'")
+    return solids.assign(value=solids["enthalpy"], cas="", source="NBS")
+
+
+def _melts(data_home: str | Path | None) -> pd.DataFrame:
+    table = _handbook(data_home, by_name=True).dropna(subset="mp")
+    return table.assign(value=[1.0 - entry["decomposes"] for entry in table["mp"]])
+
+
+def _boils(data_home: str | Path | None) -> pd.DataFrame:
+    table = _handbook(data_home, by_name=True)
+    entries = table[["mp", "bp"]].map(lambda entry: entry or {})
+    decomposes = entries.map(lambda entry: entry.get("decomposes", False)).any(axis=1)
+    return table.assign(value=1.0 - decomposes)[decomposes | table["bp"].notna()]
+
+
+_TABLES = {
+    "boiling_point": lambda _: _from_chemicals("Tb"),
+    "melting_point": lambda _: _from_chemicals("Tm"),
+    "solubility": _solubility,
+    "pyrolysis_point": _pyrolysis,
+    "density": _density,
+    "formation_enthalpy": _formation_enthalpy,
+    "melts": _melts,
+    "boils": _boils,
+}
+
+
 def _one_row_per_composition(table: pd.DataFrame) -> pd.DataFrame:
     table = table.dropna(subset="value").sort_values(["cas", "name"])
     counts, _ = chem.count_atoms(table["formula"].tolist())
@@ -93,12 +143,15 @@ def _one_row_per_composition(table: pd.DataFrame) -> pd.DataFrame:
 def load_inorganic(
     endpoint: str, *, data_home: str | Path | None = None, return_X_y: bool = False
 ) -> Any:
-    """Load one of the four tables of Shin (2020), rebuilt from public sources.
+    """Load a table of inorganic compounds, rebuilt from public sources.
 
     Parameters
     ----------
-    endpoint : {"boiling_point", "melting_point", "solubility", "pyrolysis_point"}
-        The first two need no network. The others download their sources once.
+    endpoint : str
+        "boiling_point", "melting_point", "solubility" or "pyrolysis_point", the four
+        of Shin (2020); "density"; "formation_enthalpy"; or "melts" or "boils", which
+        are 1 where a compound does so and 0 where it decomposes first. The first two
+        need no network. The others download their sources once.
     data_home : path, default=None
         The folder for downloads; by default `$SKQSPR_DATA`, or else `~/skqspr_data`.
     return_X_y : bool, default=False
@@ -107,9 +160,9 @@ def load_inorganic(
     Returns
     -------
     Bunch
-        `data` (formulas), `target` (°C, or log10 mol/L), `frame`, `groups` and
-        `DESCR`, which gives sources, licences and caveats. The rows are in a fixed
-        shuffled order, with a salt and its hydrates together.
+        `data` (formulas), `target`, `frame`, `groups` and `DESCR`, which gives units,
+        sources, licences and caveats. The rows are in a fixed shuffled order, with a
+        salt and its hydrates together.
 
     Examples
     --------
@@ -117,14 +170,10 @@ def load_inorganic(
     >>> len(formulas), celsius[formulas == "NaCl"].item()
     (534, 1465.0)
     """
-    check_choice(endpoint, "endpoint", INORGANIC_ENDPOINTS)
-    if endpoint == "solubility":
-        table = _solubility(data_home)
-    elif endpoint == "pyrolysis_point":
-        table = _pyrolysis(data_home)
-    else:
-        table = _from_chemicals("Tb" if endpoint == "boiling_point" else "Tm")
-    frame = _one_row_per_composition(table)
+    check_choice(endpoint, "endpoint", _TABLES)
+    frame = _one_row_per_composition(_TABLES[endpoint](data_home))
+    if endpoint in ("melts", "boils"):
+        frame = frame[frame["value"] != 0.5]  # Its forms disagree.
     return make_bunch(
         frame,
         data="formula",

@@ -43,7 +43,7 @@ def test_offline_table_is_shuffled_by_group():
 
 
 def test_unknown_endpoint_lists_the_known():
-    with pytest.raises(ValueError, match="'pyrolysis_point'; got 'mp'"):
+    with pytest.raises(ValueError, match=r"'pyrolysis_point'.*; got 'mp'"):
         load_inorganic("mp")
 
 
@@ -110,3 +110,19 @@ def test_a_seeded_split_does_not_undo_the_shuffle(seed):
     folds = GroupKFold(5, shuffle=True, random_state=seed)
     for _, test in folds.split(table.data, groups=table.groups):
         assert rank[test].mean() == pytest.approx(0.5, abs=0.07)
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "expected", "absent"),
+    [
+        ("density", {"NaCl": 2.17, "H2O": 0.997, "Os": 22.59}, ["NH3", "Cl2", "CO2"]),
+        ("formation_enthalpy", {"NaCl": -411.2, "CuSO4·5H2O": -2280}, ["H2O", "CO2"]),
+        ("melts", {"NaCl": 1, "KNO3": 1, "NaN3": 0}, []),
+        ("boils", {"NaCl": 1, "KNO3": 0, "NaN3": 0}, ["ZnO"]),
+    ],
+)
+def test_further_tables_hold_textbook_values(endpoint, expected, absent, shared):
+    X, y = load_inorganic(endpoint, data_home=shared / "sources", return_X_y=True)
+    values = dict(zip(X, y, strict=True))
+    assert {name: values[name] for name in expected} == pytest.approx(expected, 1e-3)
+    assert values.keys().isdisjoint(absent)
