@@ -2,6 +2,7 @@ from . import chem as chem
 from . import datasets as datasets
 from . import descriptors as descriptors
 from . import ensemble as ensemble
+from . import evidence as evidence
 from . import linear_model as linear_model
 from . import neural_network as neural_network
 from . import pipelines as pipelines

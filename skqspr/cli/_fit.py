@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +20,13 @@ from skqspr._files import atomic_path
 from skqspr._inputs import named_columns, read_structures
 from skqspr._targets import WildValueWarning, wild_reasons, wild_rows
 from skqspr._types import Floats
+from skqspr.report._details import Details
 from skqspr.tables import Table, read_numbers
 from skqspr.validation._folds import fold_means
 
 from ._choices import METHODS
 from ._errors import UserError
+from ._models import Measured, open_measured, usable_rows
 from ._output import check_distinct, check_not_tables
 from ._source import Source
 from ._terminal import align
@@ -53,6 +55,9 @@ class Recipe:
     folds: int
     seed: int
     skip_bad: bool
+    test: Path | None
+    details: Path | None
+    scrambles: int | None
 
     def pipeline(self, kind: str, features: list[str]) -> Pipeline:
         if kind not in METHODS[self.method]:
@@ -102,8 +107,8 @@ def _inputs(
 
 def _fit_usable(
     model: Any, X: Any, y: pd.Series, table: Table, bad: dict[int, str], skip_bad: bool
-) -> tuple[Any, pd.Series]:
-    """Fit on the usable rows, say aloud which are left out, and return the others."""
+) -> Any:
+    """Fit on the usable rows, say aloud which are not, and return their positions."""
     empty = [row for row in np.flatnonzero(y.isna()) if row not in bad]
     if empty:
         count = f"{len(empty):,} of {len(y):,} rows"
@@ -130,7 +135,7 @@ def _fit_usable(
         listing = table.list_rows({rows[row]: why for row, why in wild.items()})
         advice = "Check these rows, which the scores, intervals and domain leave out"
         click.echo(f"Warning: {advice}:\n{listing}", err=True)
-    return X.iloc[rows], y[rows]
+    return rows
 
 
 def _summary(model: Any, y: Floats) -> str:
@@ -158,6 +163,34 @@ def _summary(model: Any, y: Floats) -> str:
     return "\n".join(lines)
 
 
+def _test_rows(
+    model: Any, test: Measured, rows: Any, skip_bad: bool
+) -> tuple[Any, str]:
+    """Return the external rows that the model can answer, and their scores."""
+    answers = model.assess(test.labelled(rows)[0]).set_axis(rows)
+    if bad := answers["reason"][answers["prediction"].isna()].to_dict():
+        rows = usable_rows(test._replace(bad=test.bad | bad), "the test set", skip_bad)
+    answers, y = answers.loc[rows], test.y[rows]
+    scores = validation.regression_scores(y, answers["prediction"])
+    holds = y.between(answers["lower"], answers["upper"]).mean()
+    lines = [[label, f"{scores[key]:.4g}"] for key, label in _SCORES.items()]
+    lines += [
+        ["share in the domain", f"{answers['in_domain'].mean():.4g}"],
+        ["share within its interval", f"{holds:.4g}"],
+    ]
+    return test.labelled(
+        rows
+    ), f"\n\nTest set of {len(rows):,} rows:\n{align(lines, '  ')}"
+
+
+def read_details(path: Path | None) -> Details:
+    """Read --details before the work, so that a slip in it costs no time."""
+    try:
+        return Details(path)
+    except ValueError as error:
+        raise UserError(str(error)) from None
+
+
 def fit(
     source: Source,
     recipe: Recipe,
@@ -167,7 +200,10 @@ def fit(
 ) -> None:
     if Path("-") in (output, page):
         raise UserError("A model and a report need file names; - is not one.")
-    check_distinct([output, page], [source.path])
+    if not page and (recipe.details or recipe.scrambles is not None):
+        raise UserError("--details and --scrambles are for the page of --report.")
+    details, tested, test_scores = read_details(recipe.details), None, ""
+    check_distinct([output, page], [source.path, recipe.test, recipe.details])
     check_not_tables([output, page])
     with ExitStack() as stack:
         files = {p: stack.enter_context(atomic_path(p)) for p in (output, page) if p}
@@ -192,7 +228,14 @@ def fit(
         )
         X = X[kind] if None in named_columns(pipeline, {}) else X
         y = pd.Series(y, name=table.header[target].strip())
-        X, y = _fit_usable(model, X, y, table, bad, recipe.skip_bad)
+        if recipe.test:
+            other = replace(source, path=recipe.test, sheet=None)
+            test = open_measured(other, pipeline, recipe.target)
+            test_rows = usable_rows(test, "the test set", recipe.skip_bad)
+        rows = _fit_usable(model, X, y, table, bad, recipe.skip_bad)
+        X, y = Measured(table, X, y, bad).labelled(rows)
+        if recipe.test:
+            tested, test_scores = _test_rows(model, test, test_rows, recipe.skip_bad)
         if output:
             joblib.dump(model.set_params(n_jobs=None), files[output], compress=3)
         if page:
@@ -202,11 +245,13 @@ def fit(
                 y,
                 files[page],
                 groups=model.groups_,
-                cv=recipe.folds,
+                details=details,
+                test=tested,
+                n_scrambles=recipe.scrambles,
                 out_of_fold=model.out_of_fold_,
                 random_state=recipe.seed,
                 n_jobs=n_jobs,
             )
-    click.echo(_summary(model, y.to_numpy()))
+    click.echo(_summary(model, y.to_numpy()) + test_scores)
     for path in files:
         click.echo(f"Wrote {path}.", err=True)

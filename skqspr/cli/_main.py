@@ -18,6 +18,7 @@ from ._choices import DESCRIPTORS, ENDPOINTS, METHODS
 from ._errors import UserError
 
 _INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -125,6 +126,11 @@ _row_options = _options(
         "pipe gets CSV.",
     ),
 )
+_details_option = click.option(
+    "--details",
+    type=_FILE,
+    help='A TOML file of what only you know, with lines like author = "A. Chemist".',
+)
 _decimal_option = click.option(
     "--decimal",
     type=click.Choice([".", ","]),
@@ -181,7 +187,14 @@ def predict(output: Path | None, model: Path | None, jobs: int, **source: Any) -
 @click.argument("path", metavar="TABLE", type=_INPUT)
 @click.option("--target", required=True, help="The column to learn.")
 @click.option("-o", "--output", type=_OUTPUT, help="Where to store the model.")
-@click.option("--report", type=_OUTPUT, help="Where to write an HTML report.")
+@click.option("--report", type=_OUTPUT, help="Where to write an HTML report, a QMRF.")
+@click.option("--test", type=_FILE, help="A table like TABLE, to test the model on.")
+@_details_option
+@click.option(
+    "--scrambles",
+    type=click.IntRange(0),
+    help="The report's rounds of y-scrambling: by default 99, 19 or none, by cost.",
+)
 @click.option(
     "--features", multiple=True, help="Measured columns to use too, as in Tb,d."
 )

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import check_is_fitted
 
-from skqspr import chem, load_model
-from skqspr._inputs import Inputs, named_columns, read_structures
+from skqspr import chem
+from skqspr._inputs import Inputs, read_structures
 from skqspr._rows import Answers
 from skqspr.pretrained._endpoints import endpoints_of
 from skqspr.pretrained._table import answer_properties
@@ -18,6 +17,7 @@ from skqspr.validation._answering import Answering, predictions
 
 from ._answers import Blocks
 from ._errors import UserError
+from ._models import open_model, open_rows
 from ._output import check_distinct, open_output
 from ._source import Source
 from ._terminal import show_properties, show_table
@@ -70,38 +70,6 @@ def _own_model(model: Any, X: Any) -> Answers:
     return _with_composition(answers, next(iter(inputs.structures.values())))
 
 
-def _load(path: Path) -> tuple[Any, dict[Any, str | None]]:
-    """Return a stored model, and the columns that it reads with their kinds."""
-    try:
-        check_is_fitted(model := load_model(path))
-    except Exception as error:  # Unpickling another kind of file may raise anything.
-        raise UserError(
-            f"Cannot open {path} as a fitted model ({type(error).__name__}: {error})."
-        ) from None
-    inner = model.estimator_ if isinstance(model, Answering) else model
-    columns = named_columns(inner, getattr(model, "_kinds", {}))
-    if not any(columns.values()) or not hasattr(model, "predict"):
-        raise UserError(f"{path} is not a model that starts from formulas or SMILES.")
-    return model, columns
-
-
-def _open_for_model(source: Source, path: Path) -> tuple[Any, Any, Any, dict[int, str]]:
-    model, columns = _load(path)
-    (first, kind), *others = columns.items()
-    table, column, _ = source.open(kind, first)
-    X: Any = table.columns[column]
-    known: dict[int, str] = {}
-    if first is not None:
-        X = pd.DataFrame({first: X}, dtype=object)
-        for name, other_kind in others:
-            if other_kind:
-                X[name] = table.columns[table.find(name)]
-            else:
-                X[name], reasons = source.measured(table, name)
-                known |= reasons
-    return table, partial(_own_model, model), X, known
-
-
 def predict(
     source: Source, output: Path | None, model: Path | None, n_jobs: int | None
 ) -> None:
@@ -116,7 +84,8 @@ def predict(
 
     with open_output(output, show) as write:
         if model:
-            table, answer, X, known = _open_for_model(source, model)
+            answer = partial(_own_model, stored := open_model(model))
+            table, X, known = open_rows(source, stored)
         else:
             table, column, kind = source.open()
             if not endpoints_of(kind):

@@ -1,8 +1,8 @@
 """What a fitted model is made of, and what its last step sees."""
 
 import re
+import reprlib
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,13 @@ from sklearn.base import BaseEstimator
 
 from skqspr._scaling import fill_gaps
 from skqspr._walk import anatomy
+from skqspr.evidence._names import column_names, family_name
 from skqspr.linear_model import BestSubsetRegressor
+
+# A setting may be a list of folds, or a network's weights.
+_SHORT = reprlib.Repr()
+_SHORT.maxlist = _SHORT.maxtuple = _SHORT.maxdict = 20
+_SHORT.maxlevel, _SHORT.maxstring, _SHORT.maxother = 2, 200, 200
 
 
 class Equation(NamedTuple):
@@ -30,18 +36,13 @@ def last_input(model: Any, names: Any, learner: Any, X: Any) -> pd.DataFrame | N
     part of the model that learns.
     """
     X = anatomy(learner).features(X)
-    found = None
-    with suppress(AttributeError, ValueError):  # Not every step names its columns.
-        for step in anatomy(model).steps:
-            names = step.get_feature_names_out(names)
-        found = names
     try:
         values = np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=np.float64)
         # Some regressors take gaps; for distances, a gap sits at its column's centre.
-        table = pd.DataFrame(fill_gaps(values), columns=found)
+        table = pd.DataFrame(fill_gaps(values))
     except (TypeError, ValueError):
         return None
-    return table.add_prefix("x") if found is None else table.rename(columns=str)
+    return table.set_axis(column_names(model, names, table.shape[1]), axis=1)
 
 
 def equation_of(model: Any, names: list[str], target: str) -> Equation | None:
@@ -54,7 +55,7 @@ def equation_of(model: Any, names: list[str], target: str) -> Equation | None:
     if not hasattr(step, "feature_names_in_"):
         right_side = re.sub(r"\bx(\d+)\b", lambda x: names[int(x[1])], right_side)
     terms = [
-        (names[column], step.coef_[column], step.coef_errors_[column])
+        (family_name(names[column]), step.coef_[column], step.coef_errors_[column])
         for column in np.flatnonzero(step.support_)
     ]
     left_side = f"transformed {target}" if layout.scales else target
@@ -74,7 +75,7 @@ def settings(model: Any, depth: int = 0) -> Iterator[tuple[int, str, str]]:
                 if columns or not isinstance(part, BaseEstimator):
                     plain.append(f"{label}: {columns[0] if columns else part!r}")
         else:
-            plain.append(f"{name}={value!r}")
+            plain.append(f"{name}={_SHORT.repr(value)}")
     yield depth, type(model).__name__, ", ".join(plain)
     if hasattr(model, "best_estimator_"):
         parts = [model.best_estimator_]

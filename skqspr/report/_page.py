@@ -1,10 +1,11 @@
-"""Drawing the report's facts as one page."""
+"""Drawing the report's facts as pages."""
 
 import base64
 import io
 import math
-from collections.abc import Callable, Mapping
-from importlib.resources import files
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 import jinja2
@@ -19,7 +20,8 @@ from ._error_plots import (
     plot_residuals,
     plot_williams,
 )
-from ._facts import Facts
+from ._facts import Facts, versions
+from ._grades import MEANINGS
 
 _SMALL, _WIDE = (3.4, 3.2), (6.4, 3.7)
 
@@ -43,32 +45,39 @@ def _picture(
     return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
 
 
-def _pictures(facts: Facts, unit: str) -> dict[str, str]:
+def pictures(facts: Facts, unit: str, brief: bool = False) -> dict[str, str]:
+    """Draw a model's figures. A dossier has many models, and is `brief`."""
     names: dict[str, Any] = {"target": facts.target, "unit": unit}
     y = facts.folds.true
-    series = {"out of fold": facts.folds} | ({"test": facts.test} if facts.test else {})
+    series = {"out of fold": facts.folds}
+    series |= {"test": facts.test.values} if facts.test else {}
     plots = {
         "parity": plot_parity,
         "residuals": plot_residuals,
         "ranges": plot_error_by_range,
     }
+    if brief:
+        del plots["residuals"]
     drawn = {
         k: _picture(plot, series, size=_SMALL, unit=unit) for k, plot in plots.items()
     }
-    if facts.structures:
+    if facts.structures and not brief:
         counts = list(chem.as_mappings(facts.structures.counts))
         drawn["mass"] = _picture(plot_mass, {"": (counts, y)}, **names)
         drawn["elements"] = _picture(plot_periodic_table, {"": (counts,)}, size=_WIDE)
-    if facts.domain:
-        williams = facts.domain.hats, facts.folds.residuals
+    if facts.leverage:
+        williams = facts.leverage.hats, facts.folds.residuals
         drawn["williams"] = _picture(plot_williams, {"": williams})
-        drawn["pca"] = _picture(plot_layer_pca, {"": (facts.domain.scaled, y)}, **names)
+        drawn["pca"] = _picture(
+            plot_layer_pca, {"": (facts.leverage.scaled, y)}, **names
+        )
     return drawn
 
 
-def render(facts: Facts, unit: str, description: str) -> str:
-    """Fill in the template, which escapes every value."""
+def render(template: str, **values: Any) -> str:
+    """Fill in a template, which escapes every value."""
     environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("skqspr.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -76,14 +85,30 @@ def render(facts: Facts, unit: str, description: str) -> str:
     )
     environment.filters |= {
         "number": _number,
+        "fixed": lambda value, decimals: _formatted(value, f"z.{decimals}f"),
         "score": lambda value: _formatted(value, "z.3f"),
         "share": lambda value: _formatted(value, ".1%"),
         "rows": lambda count: f"{count:,} row{'s' * (count != 1)}",
     }
-    template = files("skqspr.report").joinpath("report.html").read_text("utf-8")
-    return environment.from_string(template).render(
-        vars(facts), pictures=_pictures(facts, unit), unit=unit, description=description
-    )
+    environment.globals |= {
+        "today": date.today().isoformat(),
+        "versions": versions(),
+        "meanings": MEANINGS,
+    }
+    return environment.get_template(template).render(values)
+
+
+@dataclass
+class ModelPage:
+    """All that the QMRF of one model shows."""
+
+    facts: Facts
+    unit: str
+    details: dict[str, str]
+    pictures: dict[str, str]
+    # A shipped model's rules on when the property exists, each with what passes it.
+    rules: Sequence[tuple[str, str]] = ()
+    is_shipped: bool = False
 
 
 def _formatted(value: float, spec: str) -> str:

@@ -1,4 +1,4 @@
-"""A model's validation report, as one HTML file."""
+"""A model's validation report, a QMRF, as one HTML file."""
 
 import os
 from numbers import Integral
@@ -14,8 +14,9 @@ from skqspr._files import atomic_path
 from skqspr._walk import parts
 from skqspr.pretrained import PretrainedModel
 
+from ._details import Details, Given
 from ._facts import gather_facts
-from ._page import render
+from ._page import ModelPage, pictures, render
 
 
 def write_report(
@@ -30,13 +31,14 @@ def write_report(
     target: str | None = None,
     unit: str = "",
     description: str = "",
+    details: Given = None,
     out_of_fold: ArrayLike | None = None,
     test: tuple[Any, ArrayLike] | None = None,
     n_scrambles: int | None = None,
     random_state: int | None = 0,
     n_jobs: int | None = None,
 ) -> Path:
-    """Write a report on a fitted model under the five OECD validation principles.
+    """Write a report on a fitted model under the headings of the QMRF.
 
     The page needs no other file and runs no script. Its scores are out of fold: copies
     of the model are refitted from the start, and `model` itself is not changed.
@@ -53,19 +55,23 @@ def write_report(
         The weights with which it was fitted.
     cv : int or splitter, default=5
     target : str, optional
-        The name of the property; by default that of `y`.
+        The name of the property; by default that of the model, or of `y`.
     unit : str, default=""
         By default that of an `AssessedRegressor`.
     description : str, default=""
         Where the data come from and how they were measured, as plain text.
+    details : path or mapping, optional
+        What only you know, such as `author` and `protocol`: a TOML file, or its
+        content. docs/dossier.md lists the keys. The others are marked to be completed.
     out_of_fold : array-like, optional
         Out-of-fold predictions for these rows, to save refitting. An
         `AssessedRegressor` keeps them in `out_of_fold_`.
     test : (X, y), optional
         Rows that played no part in the fit. They add Q²F1 to Q²F3.
     n_scrambles : int, optional
-        Rounds of y-scrambling, or 0 for none. By default 3 to 99, as many as take about
-        20 seconds. From 250 rows on, a round holds out only the first fold.
+        Rounds of y-scrambling, or 0 for none. By default 99 if they take under 20
+        seconds, 19 if those take under 90, and otherwise none. From 250 rows on, a
+        round holds out only the first fold.
     random_state : int or None, default=0
         For the folds and the shuffles.
     n_jobs : int, optional
@@ -100,12 +106,17 @@ def write_report(
         )
     if n_scrambles is not None:
         check_scalar(n_scrambles, "n_scrambles", Integral, min_val=0)
+    target = str(
+        target or getattr(model, "target", "") or getattr(y, "name", None) or "y"
+    )
+    unit, texts = unit or getattr(model, "unit", ""), Details.of(details).about(target)
+    texts["data_source"] = f"{description}\n{texts['data_source']}".strip()
     with atomic_path(path) as temporary:
         facts = gather_facts(
             model,
             X,
             y,
-            target=str(target or getattr(y, "name", None) or "y"),
+            target=target,
             groups=groups,
             sample_weight=sample_weight,
             cv=cv,
@@ -115,6 +126,8 @@ def write_report(
             random_state=random_state,
             n_jobs=n_jobs,
         )
-        page = render(facts, unit or getattr(model, "unit", ""), description)
+        page = render(
+            "report.html", page=ModelPage(facts, unit, texts, pictures(facts, unit))
+        )
         temporary.write_text(page, encoding="utf-8", errors="replace")
     return Path(path)

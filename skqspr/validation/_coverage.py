@@ -1,7 +1,7 @@
 """What the training rows cover: their chemistry, and the ranges of their numbers."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd

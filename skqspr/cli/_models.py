@@ -1,0 +1,111 @@
+"""Opening a stored model, and reading a table for it."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
+
+from skqspr import load_model
+from skqspr._inputs import named_columns, read_structures
+from skqspr.tables import Table, read_numbers
+from skqspr.tables._headings import holds_names
+from skqspr.validation._answering import Answering
+
+from ._errors import UserError
+from ._source import Source
+
+
+class Measured(NamedTuple):
+    """A table's rows with their targets, and why some that have one are of no use."""
+
+    table: Table
+    X: Any
+    y: pd.Series
+    bad: dict[int, str]
+
+    def labelled(self, rows: Any) -> tuple[Any, pd.Series]:
+        """Return some rows, under their names and their places in the file."""
+        names = row_names(self.table)
+        places = [f"{self.table.place} {self.table.places[row]}" for row in rows]
+        index = [
+            f"{names[r]} ({p})" if names[r] else p
+            for r, p in zip(rows, places, strict=True)
+        ]
+        X = self.X if hasattr(self.X, "iloc") else pd.Series(self.X, dtype=object)
+        return X.iloc[rows].set_axis(index), self.y.iloc[rows].set_axis(index)
+
+
+def row_names(table: Table) -> list[str]:
+    """Return the cells of the first column whose heading announces names."""
+    for place, heading in enumerate(table.header):
+        if holds_names(heading) and not table.kind_of(place):
+            return [str(cell).strip() for cell in table.columns[place]]
+    return [""] * len(table)
+
+
+def _columns(model: Any) -> dict[Any, str | None]:
+    inner = (
+        getattr(model, "estimator_", model) if isinstance(model, Answering) else model
+    )
+    return named_columns(inner, getattr(model, "_kinds", {}))
+
+
+def open_model(path: Path) -> Any:
+    """Return a stored model that starts from structures."""
+    try:
+        check_is_fitted(model := load_model(path))
+    except Exception as error:  # Unpickling another kind of file may raise anything.
+        raise UserError(
+            f"Cannot open {path} as a fitted model ({type(error).__name__}: {error})."
+        ) from None
+    if not any(_columns(model).values()) or not hasattr(model, "predict"):
+        raise UserError(f"{path} is not a model that starts from formulas or SMILES.")
+    return model
+
+
+def open_rows(source: Source, model: Any) -> tuple[Table, Any, dict[int, str]]:
+    """Return a table, the columns that a model reads, and the rows known to be bad."""
+    (first, kind), *others = _columns(model).items()
+    table, column, _ = source.open(kind, first)
+    X: Any = table.columns[column]
+    known: dict[int, str] = {}
+    if first is not None:
+        X = pd.DataFrame({first: X}, dtype=object)
+        for name, other_kind in others:
+            if other_kind:
+                X[name] = table.columns[table.find(name)]
+            else:
+                X[name], reasons = source.measured(table, name)
+                known |= reasons
+    return table, X, known | table.unreadable
+
+
+def open_measured(source: Source, model: Any, target: str) -> Measured:
+    """Read a table of measured values for a model, which need not be fitted yet."""
+    table, X, bad = open_rows(source, model)
+    for name, kind in _columns(model).items():
+        if kind:
+            bad = read_structures(X if name is None else X[name], kind).reasons | bad
+    y, bad_targets = read_numbers(table, table.find(target), source.decimal)
+    bad = {row: why for row, why in bad.items() if not np.isnan(y[row])}
+    return Measured(table, X, pd.Series(y, name=target), bad | bad_targets)
+
+
+def usable_rows(measured: Measured, what: str, skip_bad: bool) -> Any:
+    """Return the positions of the rows with a target, and stop at any bad one."""
+    table, _, y, bad = measured
+    count = f"{len(bad):,} of {len(y):,} rows of {what} cannot be used"
+    if bad and not skip_bad:
+        advice = "Correct them, or pass --skip-bad."
+        raise UserError(f"{count}:\n{table.list_rows(bad)}\n{advice}")
+    if bad:
+        click.echo(f"{count} and are skipped:\n{table.list_rows(bad)}", err=True)
+    rows = np.setdiff1d(np.flatnonzero(y.notna()), list(bad))
+    if empty := len(y) - len(rows) - len(bad):
+        click.echo(f"{empty:,} rows of {what} have an empty target.", err=True)
+    if len(rows) < 2:
+        raise UserError(f"Fewer than two rows of {what} have a value to compare with.")
+    return rows
