@@ -35,6 +35,8 @@ def fitted_models():
         (skqspr.CompositionTransformer(), formulas),
         (skqspr.MMCITransformer(mci=True), smiles),
         (skqspr.RDKitTransformer(), smiles),
+        (skqspr.MorganTransformer(n_columns=64), smiles),
+        (skqspr.GraphNetworkRegressor(0, width=8, max_epochs=2), smiles),
         (skqspr.RandomVariables(3, random_state=0), X),
         (skqspr.MeasuredColumns(), X),
         (net, X),

@@ -22,6 +22,7 @@ from .descriptors import ElectronConfigTransformer as ElectronConfigTransformer
 from .descriptors import ElementCountTransformer as ElementCountTransformer
 from .descriptors import MeasuredColumns as MeasuredColumns
 from .descriptors import MMCITransformer as MMCITransformer
+from .descriptors import MorganTransformer as MorganTransformer
 from .descriptors import RandomVariables as RandomVariables
 from .descriptors import RDKitTransformer as RDKitTransformer
 from .ensemble import ConsensusRegressor as ConsensusRegressor
@@ -29,6 +30,7 @@ from .ensemble import SubsetMLPRegressor as SubsetMLPRegressor
 from .linear_model import BestSubsetRegressor as BestSubsetRegressor
 from .neural_network import FCBNRegressor as FCBNRegressor
 from .neural_network import FCBNRegressorCV as FCBNRegressorCV
+from .neural_network import GraphNetworkRegressor as GraphNetworkRegressor
 from .neural_network import MLPSearchRegressor as MLPSearchRegressor
 from .pipelines import make_electron_config_model as make_electron_config_model
 from .pipelines import make_equation_model as make_equation_model

@@ -11,6 +11,7 @@ from ._elements import electron_configurations as electron_configurations
 from ._elements import element_properties as element_properties
 from ._formula import FormulaError as FormulaError
 from ._formula import parse_formula as parse_formula
+from ._graph import to_graphs as to_graphs
 from ._identity import largest_fragment as largest_fragment
 from ._identity import molecule_counts as molecule_counts
 from ._identity import molecule_key as molecule_key
@@ -24,6 +25,7 @@ from ._indices import connectivity_indices as connectivity_indices
 from ._molecule import read_molecule as read_molecule
 from ._molecule_text import MoleculeError as MoleculeError
 from ._molecules import Molecules as Molecules
+from ._morgan import morgan_counts as morgan_counts
 from ._organic import ORGANIC_KINDS as ORGANIC_KINDS
 from ._organic import organic_kinds as organic_kinds
 from ._plausible import implausibilities as implausibilities

@@ -23,24 +23,43 @@ class Graphs(NamedTuple):
     links: NDArray[np.int64]
     link_ends: NDArray[np.int64]
     masses: NDArray[np.float64]
+    # Empty unless asked for. An aromatic bond has the order 1.5.
+    charges: NDArray[np.int64]
+    orders: NDArray[np.float64]
 
 
-def to_graphs(molecules: Iterable[Chem.Mol]) -> Graphs:
-    """Collect the heavy atoms, their hydrogen counts and their bonds."""
+def to_graphs(molecules: Iterable[Chem.Mol], *, detailed: bool = False) -> Graphs:
+    """Collect the heavy atoms, their hydrogen counts and their bonds.
+
+    With `detailed`, also the charge of each atom and the order of each link.
+    """
     elements: list[int] = []
     hydrogens: list[int] = []
-    sizes, links, masses = [], [], []
+    charges: list[int] = []
+    sizes, links, masses, orders = [], [], [], []
     for mol in molecules:
+        if detailed:
+            perceive_aromaticity(mol)
         size = mol.GetNumAtoms()
         # Indexing is faster than RDKit's atom iterator.
         atoms = list(map(mol.GetAtomWithIdx, range(size)))
         if size == mol.GetNumHeavyAtoms() <= _MOST_ATOMS_FOR_MATRIX:
-            links.append(Chem.GetAdjacencyMatrix(mol).ravel().nonzero()[0])
+            matrix = Chem.GetAdjacencyMatrix(mol, detailed)
+            if detailed:  # A dative bond has an order in one direction only.
+                matrix = np.maximum(matrix, matrix.T)
+            links.append(matrix.ravel().nonzero()[0])
+            if detailed:
+                orders.append(matrix.take(links[-1]))
         else:
-            atoms = [atom for atom in atoms if atom.GetAtomicNum() > 1]
-            links.append(_links_between(atoms))
+            atoms = [atom for atom in atoms if atom.GetAtomicNum() != 1]
+            bonds = _bonds_between(atoms)
+            links.append(bonds[:, 0].astype(np.int64))
+            if detailed:
+                orders.append(bonds[:, 1])
         elements += map(Chem.Atom.GetAtomicNum, atoms)
         hydrogens += map(Chem.Atom.GetTotalNumHs, atoms, repeat(True))
+        if detailed:
+            charges += map(Chem.Atom.GetFormalCharge, atoms)
         sizes.append(len(atoms))
         masses.append(MolWt(mol))
     return Graphs(
@@ -50,15 +69,25 @@ def to_graphs(molecules: Iterable[Chem.Mol]) -> Graphs:
         np.concatenate([np.empty(0, np.int64), *links]),
         np.fromiter(accumulate(map(len, links)), np.int64),
         np.array(masses, dtype=np.float64),
+        np.array(charges, dtype=np.int64),
+        np.concatenate([np.empty(0), *orders]),
     )
 
 
-def _links_between(atoms: list[Chem.Atom]) -> NDArray[np.int64]:
+def perceive_aromaticity(mol: Chem.Mol) -> Chem.Mol:
+    """Finish the reading of a molecule that was read as a graph alone, in place."""
+    if not mol.HasProp("numArom"):  # A second pass fails on a few macrocycles.
+        Chem.SanitizeMol(mol)
+    return mol
+
+
+def _bonds_between(atoms: list[Chem.Atom]) -> NDArray[np.float64]:
+    """Return a row for each link: its place in the flattened matrix, and its order."""
     places = {atom.GetIdx(): place for place, atom in enumerate(atoms)}
-    links = [
-        place * len(atoms) + places[other.GetIdx()]
+    bonds = [
+        (place * len(atoms) + places[other], bond.GetBondTypeAsDouble())
         for place, atom in enumerate(atoms)
-        for other in atom.GetNeighbors()
-        if other.GetIdx() in places
+        for bond in atom.GetBonds()
+        if (other := bond.GetOtherAtomIdx(atom.GetIdx())) in places
     ]
-    return np.array(sorted(links), dtype=np.int64)
+    return np.array(sorted(bonds)).reshape(-1, 2)

@@ -6,5 +6,6 @@ from ._formulas import FormulaDescriptor as FormulaDescriptor
 from ._measured import MeasuredColumns as MeasuredColumns
 from ._molecules import MMCITransformer as MMCITransformer
 from ._molecules import MoleculeDescriptor as MoleculeDescriptor
+from ._molecules import MorganTransformer as MorganTransformer
 from ._molecules import RDKitTransformer as RDKitTransformer
 from ._random import RandomVariables as RandomVariables

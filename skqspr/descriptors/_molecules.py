@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from math import isfinite
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,6 +13,7 @@ from sklearn.utils import check_scalar
 from skqspr import chem
 from skqspr._checks import check_choice
 from skqspr._errors import quote
+from skqspr._types import Floats
 
 from ._base import Batch, Descriptor
 
@@ -220,6 +221,53 @@ class RDKitTransformer(MoleculeDescriptor):
         return chem.rdkit_descriptors(
             molecules, spectral=self.spectral, allow_gaps=self.allow_gaps
         )
+
+
+class MorganTransformer(MoleculeDescriptor):
+    """Counts of the fragments around each atom, folded into a fixed number of columns.
+
+    These are RDKit's Morgan counts, without stereochemistry or isotopes. They tell
+    near relatives apart, as in a series of analogues.
+
+    Parameters
+    ----------
+    radius : int, default=2
+        How many bonds the largest fragments reach from their centre.
+    n_columns : int, default=2048
+    n_jobs : int, optional
+        The number of processes.
+    on_error : {"raise", "nan"}, default="raise"
+        Whether a bad row is an error, or all NaN with a warning.
+
+    Examples
+    --------
+    >>> counts = MorganTransformer(radius=1).fit_transform(["c1ccccc1"])
+    >>> counts[counts > 0].tolist()
+    [6.0, 6.0]
+    """
+
+    polymers = True
+
+    def __init__(
+        self,
+        radius: int = 2,
+        n_columns: int = 2048,
+        *,
+        n_jobs: int | None = None,
+        on_error: str = "raise",
+    ) -> None:
+        self.radius = radius
+        self.n_columns = n_columns
+        self.n_jobs = n_jobs
+        self.on_error = on_error
+
+    def _names(self) -> list[str]:
+        check_scalar(self.radius, "radius", Integral, min_val=0)
+        check_scalar(self.n_columns, "n_columns", Integral, min_val=1)
+        return [f"morgan_{column}" for column in range(self.n_columns)]
+
+    def _describe_molecules(self, molecules: Iterable[Any]) -> Floats:
+        return chem.morgan_counts(molecules, int(self.radius), int(self.n_columns))
 
 
 def _select(chosen: str | Sequence[str], name: str, known: Sequence[str]) -> list[str]:

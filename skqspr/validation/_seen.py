@@ -37,6 +37,8 @@ def numbers_in(X: Any) -> Floats:
 
 def judged_features(learner: Any, X: Any) -> Floats:
     """Return a learner's input, or the part that it names for measuring distance."""
+    if hasattr(learner, "embed"):  # It reads structures itself.
+        return learner.embed(X)
     return numbers_in(X)[:, getattr(learner, "dense_columns_", slice(None))]
 
 

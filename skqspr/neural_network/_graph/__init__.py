@@ -1,0 +1,1 @@
+"""A message-passing network on the graphs of molecules."""
