@@ -29,7 +29,8 @@ def make_electron_config_model(endpoint: str, random_state: Any = None) -> Pipel
 
     The layers, activation, optimizer, λ, dropout and epochs are the paper's. Where
     it is silent we take vectors per atom, the absolute error, batches of up to 128
-    rows, a cosine schedule from 0.01 and the mean of four networks.
+    rows, a cosine schedule from 0.01 and the mean of four networks. For melting
+    points the inputs are whitened too.
 
     Parameters
     ----------
@@ -47,6 +48,7 @@ def make_electron_config_model(endpoint: str, random_state: Any = None) -> Pipel
         learning_rate=0.01,
         batch_size=128,
         n_nets=4,
+        whiten=endpoint == "melting_point",
         random_state=random_state,
     ).set_params(
         **dict(zip(_PAPER_NAMES.split(), _PAPER_SETTINGS[endpoint], strict=True))

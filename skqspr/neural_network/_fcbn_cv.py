@@ -47,7 +47,7 @@ def _modules(
 ) -> Iterator[list[_Fit]]:
     """Divide all fits into modules of one shape and bounded size."""
     alike = defaultdict(list)
-    all_settings = list(map(Settings.of, models))
+    all_settings = [Settings(**model.get_params()).checked() for model in models]
     for fold, (train, _) in enumerate(splits):
         for candidate, settings in enumerate(all_settings):
             shared = vars(settings) | dict.fromkeys(_PER_NETWORK)
@@ -96,7 +96,7 @@ def _fit_and_score(
     folds = sorted({fit.fold for fit in fits})
     start = time.perf_counter()
     states = train_together(
-        list(map(Settings.of, models)),
+        [Settings(**model.get_params()) for model in models],
         [rows.take(splits[fold][0]) for fold in folds],
         [folds.index(fit.fold) for fit in fits],
     )

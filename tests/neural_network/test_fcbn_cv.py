@@ -42,13 +42,13 @@ def test_agrees_with_grid_search(optimizer):
     assert_array_equal(ours.predict(X), theirs.predict(X))
 
 
-@pytest.mark.parametrize("early_stopping", [False, True])
-def test_held_out_rows_touch_nothing(early_stopping):
+@pytest.mark.parametrize("option", ["batch_norm", "early_stopping", "whiten"])
+def test_held_out_rows_touch_nothing(option):
     def first_fold(X, y):
         models = []
         search = FCBNRegressorCV(
             NET,
-            {"alpha": [0.1, 1], "early_stopping": [early_stopping]},
+            {"alpha": [0.1, 1], option: [True]},
             scoring=lambda model, X, y: models.append(model) or 0,
             refit=False,
         )

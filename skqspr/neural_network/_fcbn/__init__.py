@@ -57,6 +57,10 @@ class FCBNRegressor(RegressorMixin, Estimator):
     validation_fraction : float, default=0.1
     n_iter_no_change : int, default=30
         With `early_stopping`, the share held back and the epochs to wait for a gain.
+    whiten : bool, default=False
+        Train on decorrelated inputs, which helps if columns nearly repeat each other.
+        `alpha` then weighs the weights of those inputs. The fitted model has the same
+        form: the map becomes part of its first layer.
     warm_start : bool, default=False
         Go on from the last fit's weights and scaling, for `max_epochs` more.
     callbacks : list of skorch callbacks, default=None
@@ -88,6 +92,7 @@ class FCBNRegressor(RegressorMixin, Estimator):
     layers_: list[Layer]
     scaling_: Scaling
     history_: list[dict[str, Any]]
+    whiten = False  # For stored models that are older than the parameter.
 
     def __init__(
         self,
@@ -109,6 +114,7 @@ class FCBNRegressor(RegressorMixin, Estimator):
         schedule: str = "cosine",
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 30,
+        whiten: bool = False,
         warm_start: bool = False,
         callbacks: Sequence[Any] | None = None,
     ) -> None:
@@ -129,6 +135,7 @@ class FCBNRegressor(RegressorMixin, Estimator):
         self.schedule = schedule
         self.validation_fraction = validation_fraction
         self.n_iter_no_change = n_iter_no_change
+        self.whiten = whiten
         self.warm_start = warm_start
         self.callbacks = callbacks
 
@@ -156,7 +163,7 @@ class FCBNRegressor(RegressorMixin, Estimator):
         """
         from ._training import Trained, train_together
 
-        settings, start = Settings.of(self), None
+        settings, start = Settings(**self.get_params()).checked(), None
         if self.warm_start and hasattr(self, "layers_"):
             self._check_resumable(settings)
             start = Trained(self.layers_, self.scaling_, self.history_)
@@ -218,5 +225,7 @@ class FCBNRegressor(RegressorMixin, Estimator):
         dropout = [self.dropout] * len(self.layers_[0]["bias"])
         generator = torch.Generator().manual_seed(0)
         networks = BatchedNetworks(self.layers_, self.activation, dropout, generator)
-        module = AveragedNetworks(networks, self.scaling_)
+        # A checkpoint of a whitened training run brings its own matrix.
+        extra = {"whitening": np.eye(self.n_features_in_)} if self.whiten else {}
+        module = AveragedNetworks(networks, self.scaling_ | extra)
         return NeuralNetRegressor(module.eval()).initialize()

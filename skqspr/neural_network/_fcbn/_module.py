@@ -182,9 +182,8 @@ class AveragedNetworks(nn.Module):
 
     def forward(self, X: Tensor, own_rows: bool = False) -> Tensor:
         """Average the networks, or with `own_rows` give each its equal part of X."""
-        x = (
-            (X - self.x_mean) / self.x_scale.where(self.x_scale > 0, torch.inf)
-        ).float()
+        x = (X - self.x_mean) / self.x_scale.where(self.x_scale > 0, torch.inf)
+        x = (x @ self.whitening if hasattr(self, "whitening") else x).float()
         shape = len(self.networks.flat), -1, X.shape[1]
         y = self.networks(x.reshape(shape) if own_rows else x.expand(shape))
         y = y.reshape(-1, 1) if own_rows else y.mean(0).T

@@ -9,8 +9,13 @@ from skqspr._scaling import mean_and_scale, standardize
 from skqspr._splits import group_codes, hold_out
 from skqspr._types import Array
 
-# "x_mean", "x_scale", "y_mean" and "y_scale".
+# "x_mean", "x_scale", "y_mean" and "y_scale"; during training, perhaps "whitening".
 Scaling = dict[str, Array]
+
+# Directions with under this share of the largest variance are not fully stretched.
+_WHITENING_FLOOR = 0.01
+# The deviation of whitened inputs. At 1, networks learn their rows by heart.
+_WHITENED_DEVIATION = 0.4
 
 
 class Rows(NamedTuple):
@@ -56,8 +61,19 @@ class Rows(NamedTuple):
         x, y = mean_and_scale(self.X, self.weight), mean_and_scale(self.y, self.weight)
         return dict(zip(names, map(np.asarray, (*x, *y)), strict=True))
 
+    def whitening(self, scaling: Scaling) -> Array:
+        """Return the symmetric matrix that decorrelates the standardized columns."""
+        X = standardize(self.X, scaling["x_mean"], scaling["x_scale"])
+        variances, axes = np.linalg.eigh(X.T * self.weight @ X / self.weight.sum())
+        # A varying column gives a variance of 1 or more; with none, nothing changes.
+        stretch = (variances + _WHITENING_FLOOR * max(variances[-1], 1)) ** -0.5
+        deviation = np.sqrt(np.mean(variances * stretch**2)) or 1
+        return axes * (stretch * _WHITENED_DEVIATION / deviation) @ axes.T
+
     def scaled(self, scaling: Scaling) -> tuple[Array, Array, Array]:
         """Return the inputs, targets and weights as the loss takes them."""
         X = standardize(self.X, scaling["x_mean"], scaling["x_scale"])
+        if "whitening" in scaling:
+            X = X @ scaling["whitening"]
         y = standardize(self.y, scaling["y_mean"], scaling["y_scale"])
         return X.astype(np.float32), y, self.weight / self.weight.mean()

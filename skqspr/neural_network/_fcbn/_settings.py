@@ -1,10 +1,9 @@
 """The parameters of an `FCBNRegressor`, checked, as its training reads them."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
 from numbers import Integral, Real
-from typing import Any, Self
+from types import SimpleNamespace
+from typing import Self
 
 import numpy as np
 from sklearn.utils import check_scalar
@@ -14,40 +13,15 @@ from skqspr._checks import check_choice
 from ._forward import ACTIVATIONS
 
 
-@dataclass(frozen=True)
-class Settings:
-    """How one model's networks are shaped and trained."""
+class Settings(SimpleNamespace):
+    """A model's parameters by name: how its networks are shaped and trained."""
 
-    hidden_layer_sizes: Sequence[int] | int
-    activation: str
-    optimizer: str
-    learning_rate: float
-    alpha: float
-    dropout: float
-    batch_norm: bool
-    loss: str
-    max_epochs: int
-    batch_size: int | str
-    early_stopping: bool
-    n_nets: int
-    device: str
-    random_state: Any
-    schedule: str
-    validation_fraction: float
-    n_iter_no_change: int
-    warm_start: bool
-    callbacks: Sequence[Any] | None
-
-    @classmethod
-    def of(cls, model: object) -> Self:
-        return cls(*(getattr(model, field.name) for field in fields(cls)))
-
-    def __post_init__(self) -> None:
+    def checked(self) -> Self:
         check_choice(self.activation, "activation", ACTIVATIONS)
         check_choice(self.optimizer, "optimizer", ["adam", "adamw", "rmsprop", "sgd"])
         check_choice(self.loss, "loss", ["squared_error", "absolute_error", "huber"])
         check_choice(self.schedule, "schedule", ["cosine", "constant"])
-        for name in "batch_norm", "early_stopping", "warm_start":
+        for name in "batch_norm", "early_stopping", "whiten", "warm_start":
             check_choice(getattr(self, name), name, [True, False])
         for size in self.hidden_sizes:
             check_scalar(size, "hidden_layer_sizes", Integral, min_val=1)
@@ -64,6 +38,7 @@ class Settings:
             check_scalar(
                 value, name, Real, min_val=0, max_val=limit, include_boundaries=bounds
             )
+        return self
 
     @property
     def hidden_sizes(self) -> list[int]:

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from sklearn.utils import check_random_state
 
-from skqspr._types import Integers
+from skqspr._types import Array, Integers
 
 from ._batches import Batches
 from ._forward import Layer
@@ -59,6 +59,12 @@ def _new_layers(
     return layers
 
 
+def _with_inputs_mapped(layers: list[Layer], matrix: Array) -> list[Layer]:
+    """Return layers that do to `x` what these do to `x @ matrix`."""
+    weight = (layers[0]["weight"] @ matrix.T).astype(np.float32)
+    return [layers[0] | {"weight": weight}, *layers[1:]]
+
+
 def _history(net: SkorchNet, nets: Integers, before: int) -> list[dict[str, Any]]:
     rows: list[dict[str, Any]]
     if net.callbacks_:  # Then the module is one model's, and so is skorch's history.
@@ -97,6 +103,9 @@ def train_together(
         pairs = [t.split(shared.validation_fraction, seed) for t in parts["train"]]
         parts["train"], parts["valid"] = zip(*pairs, strict=True)
     scalings = [start.scaling] if start else [t.scaling() for t in parts["train"]]
+    if shared.whiten:
+        both = zip(parts["train"], scalings, strict=True)
+        scalings = [own | {"whitening": rows.whitening(own)} for rows, own in both]
 
     model_of = np.repeat(np.arange(len(models)), shared.n_nets)
     net_table = np.asarray(table_of)[model_of]
@@ -116,11 +125,13 @@ def train_together(
     seed += len(past)  # A warm start keeps its held-out rows, but not its batches.
     rng = np.random.default_rng(seed)
     sizes = [tables[0].X.shape[1], *shared.hidden_sizes, 1]
-    layers = (
-        start.layers
-        if start
-        else _new_layers(sizes, len(model_of), shared.batch_norm, rng)
-    )
+    if not start:
+        layers = _new_layers(sizes, len(model_of), shared.batch_norm, rng)
+    elif shared.whiten:
+        undo = np.linalg.inv(scalings[0]["whitening"])
+        layers = _with_inputs_mapped(start.layers, undo)
+    else:
+        layers = start.layers
     generator = torch.Generator(shared.device).manual_seed(seed)
     networks = BatchedNetworks(layers, shared.activation, dropout.tolist(), generator)
     module = AveragedNetworks(networks, scalings[0])
@@ -135,7 +146,10 @@ def train_together(
         nets = np.flatnonzero(model_of == i)
         own = [{name: array[nets] for name, array in layer.items()} for layer in layers]
         is_finite = all(np.isfinite(a).all() for layer in own for a in layer.values())
-        trained = Trained(own, scalings[table], past + _history(net, nets, len(past)))
+        scaling = dict(scalings[table])
+        if shared.whiten:
+            own = _with_inputs_mapped(own, scaling.pop("whitening"))
+        trained = Trained(own, scaling, past + _history(net, nets, len(past)))
         has_converged = is_finite and (last[nets] < _DIVERGED_LOSS).all()
         results.append(trained if has_converged else None)
     return results

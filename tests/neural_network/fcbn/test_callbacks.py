@@ -27,7 +27,7 @@ def hook(**methods):
 @pytest.mark.parametrize(
     "settings",
     [
-        {"n_nets": 1, "loss": "huber"},
+        {"n_nets": 1, "loss": "huber", "whiten": True},
         {"optimizer": "adamw", "early_stopping": True, "batch_norm": False},
         {"optimizer": "sgd", "loss": "absolute_error", "alpha": 20},
     ],
@@ -88,10 +88,11 @@ def test_early_stopping_alone_loads_its_best():
     assert_array_equal(model.predict(X), shorter.predict(X))
 
 
-def test_checkpoints_hold_the_fitted_model(tmp_path):
+@pytest.mark.parametrize("whiten", [False, True])
+def test_checkpoints_hold_the_fitted_model(tmp_path, whiten):
     end = callbacks.TrainEndCheckpoint(dirname=tmp_path, f_pickle="net.pkl")
-    model = fit(end, y=NOISE, early_stopping=True, learning_rate=0.1)
-    other = fit().to_skorch()
+    model = fit(end, y=NOISE, early_stopping=True, learning_rate=0.1, whiten=whiten)
+    other = fit(whiten=whiten).to_skorch()
     other.load_params(tmp_path / "train_end_params.pt")
     for net in other, pickle.loads((tmp_path / "train_end_net.pkl").read_bytes()):
         assert_allclose(net.predict(X)[:, 0], model.predict(X), atol=1e-4)

@@ -37,6 +37,7 @@ def test_defaults_learn_an_unscaled_table():
         {"activation": "tanh", "optimizer": "adamw", "loss": "huber", "n_nets": 3},
         {"activation": "sigmoid", "optimizer": "sgd", "hidden_layer_sizes": 20},
         {"batch_norm": False, "schedule": "constant"},
+        {"whiten": True},
     ],
 )
 def test_numpy_predicts_what_torch_does(settings):
@@ -146,6 +147,22 @@ def test_warm_start_goes_on():
     assert model.history_[8]["train_loss"] < model.history_[0]["train_loss"] / 2
     with pytest.raises(ValueError, match="warm_start cannot change"):
         model.set_params(n_nets=2).fit(X, y)
+
+
+def test_whitening_finds_a_small_difference_of_columns():
+    close = X[:, :1] + 0.05 * X
+    target = close[:, 1] - close[:, 2]
+    plain, white = (net(whiten=flag).fit(close, target) for flag in (False, True))
+    assert 1 - white.score(close, target) < (1 - plain.score(close, target)) / 2
+    assert white.scaling_.keys() == plain.scaling_.keys()
+    before = white.predict(close)
+    white.set_params(warm_start=True, learning_rate=1e-9, dropout=0).fit(close, target)
+    assert_allclose(white.predict(close), before, atol=0.2 * target.std())
+
+
+def test_whitening_takes_constant_columns():
+    model = net(whiten=True).fit(np.ones((20, 3)), y[:20])
+    assert y[:20].min() < model.predict([[5, 0, 1]])[0] < y[:20].max()
 
 
 def test_layer_outputs_follow_the_layers():
