@@ -1,7 +1,7 @@
 """The one loop over a long table, which keeps every row and its error in place."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -64,7 +64,7 @@ def is_gap(cell: Any) -> bool:
     return pd.isna(cell) is True or not str(cell).strip()
 
 
-def as_categories(cells: pd.Series) -> Array:
+def as_categories(cells: Iterable[Any]) -> Array:
     """Return cells without letter case and spaces: "" for a gap, and "1" for 1.0."""
 
     def plain(cell: Any) -> str:

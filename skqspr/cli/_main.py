@@ -91,8 +91,7 @@ def _options(*options: Callable[..., Any]) -> Callable[..., Any]:
     return apply
 
 
-_table_options = _options(
-    click.option("--column", help="The structures' heading, if not formula or SMILES."),
+_file_options = _options(
     click.option(
         "--kind",
         type=click.Choice(KINDS, case_sensitive=False),
@@ -107,6 +106,10 @@ _table_options = _options(
         callback=_check_jobs,
         help="How many cores to use; -1 for all.",
     ),
+)
+_table_options = _options(
+    click.option("--column", help="The structures' heading, if not formula or SMILES."),
+    _file_options,
 )
 _row_options = _options(
     click.argument("structures", nargs=-1),
@@ -196,8 +199,21 @@ def predict(output: Path | None, model: Path | None, jobs: int, **source: Any) -
     help="The report's rounds of y-scrambling: by default 99, 19 or none, by cost.",
 )
 @click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    help="The structures' heading, if not formula or SMILES. Repeat it for several.",
+)
+@click.option(
     "--features", multiple=True, help="Measured columns to use too, as in Tb,d."
 )
+@click.option("--categories", multiple=True, help="Columns of categories to use too.")
+@click.option("--allow-gaps", is_flag=True, help="Accept empty cells in those columns.")
+@click.option(
+    "--groups", help="Rows to hold out together: a column, scaffold or system."
+)
+@click.option("--weights", help="A column that says how much each row counts.")
+@click.option("--classify", is_flag=True, help="Learn classes, not numbers.")
 @click.option(
     "--method",
     type=click.Choice(list(METHODS)),
@@ -228,20 +244,28 @@ def predict(output: Path | None, model: Path | None, jobs: int, **source: Any) -
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For folds and models."
 )
 @click.option("--skip-bad", is_flag=True, help="List bad rows and go on without them.")
-@_table_options
+@_file_options
 @_decimal_option
-def fit(output: Path | None, report: Path | None, jobs: int, **options: Any) -> None:
+def fit(
+    output: Path | None,
+    report: Path | None,
+    test: Path | None,
+    jobs: int,
+    **options: Any,
+) -> None:
     """Cross-validate a model on your table, and store it.
 
     \b
     Examples:
       skqspr fit salts.csv --target mp -o model.joblib --report report.html
       skqspr fit solvents.xlsx --target FP --features Tb,d --method equation
+      skqspr fit alloys.csv --target YS --categories process --groups paper
     """
-    from . import _fit, _source
+    from . import _fit, _recipe, _source
 
-    recipe = {name: options.pop(name) for name in _fit.Recipe.__annotations__}
-    _fit.fit(_source.Source(**options), _fit.Recipe(**recipe), output, report, jobs)
+    recipe = {name: options.pop(name) for name in _recipe.Recipe.__annotations__}
+    source = _source.Source(column=None, **options)
+    _fit.fit(source, _recipe.Recipe(**recipe), output, report, jobs)
 
 
 @main.command()

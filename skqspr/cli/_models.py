@@ -92,20 +92,3 @@ def open_measured(source: Source, model: Any, target: str) -> Measured:
     y, bad_targets = read_numbers(table, table.find(target), source.decimal)
     bad = {row: why for row, why in bad.items() if not np.isnan(y[row])}
     return Measured(table, X, pd.Series(y, name=target), bad | bad_targets)
-
-
-def usable_rows(measured: Measured, what: str, skip_bad: bool) -> Any:
-    """Return the positions of the rows with a target, and stop at any bad one."""
-    table, _, y, bad = measured
-    count = f"{len(bad):,} of {len(y):,} rows of {what} cannot be used"
-    if bad and not skip_bad:
-        advice = "Correct them, or pass --skip-bad."
-        raise UserError(f"{count}:\n{table.list_rows(bad)}\n{advice}")
-    if bad:
-        click.echo(f"{count} and are skipped:\n{table.list_rows(bad)}", err=True)
-    rows = np.setdiff1d(np.flatnonzero(y.notna()), list(bad))
-    if empty := len(y) - len(rows) - len(bad):
-        click.echo(f"{empty:,} rows of {what} have an empty target.", err=True)
-    if len(rows) < 2:
-        raise UserError(f"Fewer than two rows of {what} have a value to compare with.")
-    return rows

@@ -12,6 +12,7 @@ from ._groups import out_of_fold_splits as out_of_fold_splits
 from ._groups import scaffold_groups as scaffold_groups
 from ._groups import system_groups as system_groups
 from ._leverage import leverage as leverage
+from ._metrics import classification_scores as classification_scores
 from ._metrics import mae_over_range as mae_over_range
 from ._metrics import mean_absolute_error as mean_absolute_error
 from ._metrics import r2_score as r2_score

@@ -210,6 +210,9 @@ class AssessedRegressor(Intervals, RegressorMixin, Assessor):
         self.error_limit_ = float(max(tail, _LEAST_UNUSUAL * median))
         return self
 
+    def _held_out(self, study: Study, splits: Splits) -> Floats:
+        return study.refit.held_out(splits, self.n_jobs)[:, 0].clip(*self._limits())
+
     def _scales(self) -> list[Any]:
         return anatomy(self.estimator_).scales if self._is_scaled else []
 

@@ -27,6 +27,7 @@ class Assessor(MetaEstimatorMixin, Probed):
     level: float
     cv: Any
     random_state: Any
+    n_jobs: int | None
     domain: ApplicabilityDomain | None
 
     def _study(
@@ -74,6 +75,31 @@ class Assessor(MetaEstimatorMixin, Probed):
         if self.domain_.reference_rows_ is not None:
             self.domain_.reference_rows_ = rows[self.domain_.reference_rows_]
         return rows, splits
+
+    def _held_out(self, study: Study, splits: Splits) -> Floats:
+        """Return what `out_of_fold_` would be under these folds."""
+        raise NotImplementedError
+
+    def held_out(
+        self,
+        X: Any,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Floats:
+        """Cross-validate again with other groups, and return as in `out_of_fold_`.
+
+        With `system_groups` or `scaffold_groups`, this shows how the model does on
+        unfamiliar families. The model itself is not changed.
+        """
+        check_is_fitted(self, "estimator_")
+        target = np.asarray(y)
+        study = Study.of(
+            self.estimator_, X, target, groups, sample_weight, is_fitted=True
+        )
+        n_folds = int(min(self.folds_.max(), study.refit.groups.max())) + 1
+        splits = out_of_fold_splits(n_folds, study.refit.groups, self.random_state)
+        return self._held_out(study, splits)
 
     def read(self, X: Any) -> Inputs:
         """Sort the columns of a few rows, as `judge` takes them."""

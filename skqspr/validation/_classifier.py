@@ -21,7 +21,8 @@ from ._assessor import Assessor
 from ._calibration import check_enough, conformal_quantile
 from ._coverage import Finding, reasons_of
 from ._domain import ApplicabilityDomain
-from ._groups import as_labels
+from ._folds import Study
+from ._groups import Splits, as_labels
 from ._seen import look_inside
 
 
@@ -123,8 +124,7 @@ class AssessedClassifier(Answering, ClassifierMixin, Assessor):
         labels = self._check_target(X := as_rows(X), y)
         study, splits = self._study(X, labels, groups, sample_weight)
         self.classes_ = self.estimator_.classes_
-        ask = partial(probabilities, self.classes_)
-        self.out_of_fold_ = study.refit.held_out(splits, self.n_jobs, ask)
+        self.out_of_fold_ = self._held_out(study, splits)
         every_row = np.ones(len(labels), bool)
         rows, _ = self._fit_domain(study, study.features(), every_row, splits)
         of_truth = (self.out_of_fold_ * (labels[:, None] == self.classes_)).sum(axis=1)
@@ -132,6 +132,10 @@ class AssessedClassifier(Answering, ClassifierMixin, Assessor):
         check_enough(self.level, groups.max() + 1)
         self.threshold_ = -conformal_quantile(-of_truth[rows], groups, self.level)
         return self
+
+    def _held_out(self, study: Study, splits: Splits) -> Floats:
+        ask = partial(probabilities, self.classes_)
+        return study.refit.held_out(splits, self.n_jobs, ask)
 
     def is_candidate(self, chances: Floats) -> Array:
         """Mark the candidates in a table of probabilities, such as `out_of_fold_`."""

@@ -99,3 +99,33 @@ def regression_scores(y_true: ArrayLike, y_pred: ArrayLike) -> dict[str, float]:
         "mae_over_range": mae_over_range(*pair),
         "within_10_percent": share_within_range(*pair),
     }
+
+
+def classification_scores(
+    y_true: ArrayLike, probabilities: ArrayLike, classes: ArrayLike
+) -> dict[str, float]:
+    """Return `accuracy`, `balanced_accuracy` and `brier`, from a column for each class.
+
+    The Brier score is the squared error of the probabilities, summed over the classes
+    and halved: 0 is perfect, and an even guess between two classes scores 0.25.
+
+    Examples
+    --------
+    >>> chances = [[1, 0], [0.2, 0.8], [0.4, 0.6]]
+    >>> classification_scores(["a", "a", "b"], chances, ["a", "b"])
+    {'accuracy': 0.666..., 'balanced_accuracy': 0.75, 'brier': 0.266...}
+    """
+    chances = check_array(probabilities, input_name="probabilities")
+    check_consistent_length(y_true, chances)
+    is_true = column_or_1d(y_true)[:, None] == np.asarray(classes)
+    is_right = is_true[np.arange(len(chances)), chances.argmax(axis=1)]
+    _, members = np.unique(column_or_1d(y_true), return_inverse=True)
+    # A class that the model does not know has probability 0.
+    squares = ((chances - is_true) ** 2).sum(axis=1) + ~is_true.any(axis=1)
+    return {
+        "accuracy": float(is_right.mean()),
+        "balanced_accuracy": float(
+            np.mean(np.bincount(members, is_right) / np.bincount(members))
+        ),
+        "brier": float(squares.mean() / 2),
+    }
