@@ -54,9 +54,8 @@ def conditions_and_families(n, folds):
 
     families = model.held_out(table, table["strength"], system_groups(table["formula"]))
     for name, held_out in [("compounds", model.out_of_fold_), ("systems", families)]:
-        print(
-            f"Error on new {name}: {mean_absolute_error(table['strength'], held_out):.0f}"
-        )
+        error = mean_absolute_error(table["strength"], held_out)
+        print(f"Error on new {name}: {error:.0f}")
 
 
 def classes(n, folds):

@@ -92,15 +92,17 @@ def _test(model: Any, rows: Rows, skip_bad: bool) -> tuple[Any, Any, Floats, str
     if is_classifier(model):  # The two files may spell a class differently.
         known = dict(zip(as_categories(model.classes_), model.classes_, strict=True))
         y = pd.Series(as_categories(y), y.index).map(known).fillna(y)
-        guess, holds = model.predict_proba(X), list(map(contains, answers["candidates"], y))
+        guess, holds = (
+            model.predict_proba(X),
+            list(map(contains, answers["candidates"], y)),
+        )
     else:
         guess = answers["prediction"].to_numpy()
         holds = y.between(answers["lower"], answers["upper"]).tolist()
     within = "among the candidates" if is_classifier(model) else "within their interval"
-    return X, y, guess, (
-        f"\n\nTest set of {len(y):,} rows: {answers['in_domain'].mean():.0%} are in the "
-        f"domain, and {np.mean(holds):.0%} {within}."
-    )
+    inside = f"{answers['in_domain'].mean():.0%} are in the domain"
+    said = f"Test set of {len(y):,} rows: {inside}, and {np.mean(holds):.0%} {within}."
+    return X, y, guess, f"\n\n{said}"
 
 
 def read_details(path: Path | None) -> Details:

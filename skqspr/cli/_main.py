@@ -246,13 +246,7 @@ def predict(output: Path | None, model: Path | None, jobs: int, **source: Any) -
 @click.option("--skip-bad", is_flag=True, help="List bad rows and go on without them.")
 @_file_options
 @_decimal_option
-def fit(
-    output: Path | None,
-    report: Path | None,
-    test: Path | None,
-    jobs: int,
-    **options: Any,
-) -> None:
+def fit(output: Path | None, report: Path | None, jobs: int, **options: Any) -> None:
     """Cross-validate a model on your table, and store it.
 
     \b
