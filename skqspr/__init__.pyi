@@ -25,6 +25,7 @@ from .descriptors import MMCITransformer as MMCITransformer
 from .descriptors import MorganTransformer as MorganTransformer
 from .descriptors import RandomVariables as RandomVariables
 from .descriptors import RDKitTransformer as RDKitTransformer
+from .ensemble import ConsensusClassifier as ConsensusClassifier
 from .ensemble import ConsensusRegressor as ConsensusRegressor
 from .ensemble import SubsetMLPRegressor as SubsetMLPRegressor
 from .linear_model import BestSubsetRegressor as BestSubsetRegressor
@@ -34,7 +35,9 @@ from .neural_network import GraphNetworkRegressor as GraphNetworkRegressor
 from .neural_network import MLPSearchRegressor as MLPSearchRegressor
 from .pipelines import make_electron_config_model as make_electron_config_model
 from .pipelines import make_equation_model as make_equation_model
+from .pipelines import make_formula_classifier as make_formula_classifier
 from .pipelines import make_formula_model as make_formula_model
+from .pipelines import make_smiles_classifier as make_smiles_classifier
 from .pipelines import make_smiles_model as make_smiles_model
 from .pretrained import load_pretrained as load_pretrained
 from .validation import AssessedClassifier as AssessedClassifier

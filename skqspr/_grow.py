@@ -28,17 +28,20 @@ def grow_forest(
     *,
     tried: float = 0.25,
     repeats: Array | int = 1,
+    least_rows: int = 1,
 ) -> tuple[Forest, Floats]:
     """Return extra trees (Geurts et al. 2006), and the squared error each column saves.
 
     `X` and `y` must be finite and standardized, and `weight` positive. A node tries
-    the share `tried` of the columns, where a column counts `repeats` times.
+    the share `tried` of the columns, where a column counts `repeats` times. A leaf
+    weighs about as much as `least_rows` mean rows, or more.
     """
     table = (np.round(X / _STEP) * _STEP).astype(np.float32)
     y, weight = y.astype(np.float32), (weight / weight.mean()).astype(np.float32)
     pool = np.repeat(np.arange(X.shape[1]), repeats)
     n_tries = min(len(pool), _LANES * max(round(tried * len(pool) / _LANES), 1))
     trees, gains = [], np.zeros(X.shape[1])
+    least = least_rows - 1 + _LEAST_MASS
     for tree in range(n_trees):
         if tree % _TREES_PER_SHUFFLE == 0:
             order = np.resize(rng.permutation(pool), len(pool) + n_tries)
@@ -46,7 +49,7 @@ def grow_forest(
             noise = rng.random(n_tries + 4096, np.float32)
         seed = rng.integers(1, _LEHMER_MODULUS)
         places, numbers, children, saved = _grow(
-            shuffled, y, weight, n_tries, noise, seed
+            shuffled, y, weight, least, n_tries, noise, seed
         )
         trees.append((np.where(places < 0, -1, order[places]), numbers, children))
         gains += np.bincount(order, saved)
@@ -63,7 +66,13 @@ def grow_forest(
 
 @kernel
 def _grow(
-    X: Array, y: Array, weight: Array, n_tries: int, noise: Array, seed: int
+    X: Array,
+    y: Array,
+    weight: Array,
+    least: float,
+    n_tries: int,
+    noise: Array,
+    seed: int,
 ) -> tuple[Array, Array, Array, Floats]:
     """Grow a tree breadth first. The last `n_tries` columns of `X` repeat the first."""
     width, most_nodes = X.shape[1] - n_tries, 2 * len(X)
@@ -84,7 +93,7 @@ def _grow(
             total += weight[row] * y[row]
             is_pure &= y[row] == y[here[0]]
         columns[node], numbers[node] = -1, np.rint(total / mass / _STEP) * _STEP
-        if is_pure:
+        if is_pure or mass < 2 * least:
             continue
         seed = seed * _LEHMER_FACTOR % _LEHMER_MODULUS
         draws = noise[seed // width % (len(noise) - n_tries) :]
@@ -92,7 +101,7 @@ def _grow(
         for offset in range(0, width, n_tries):
             first = (seed + offset) % width
             best, cut, gain = _best_cut(
-                X, first, here, y, weight, total / mass, mass, draws, scratch
+                X, first, here, y, weight, total / mass, mass, least, draws, scratch
             )
             if best >= 0:
                 break
@@ -120,6 +129,7 @@ def _best_cut(
     weight: Array,
     mean: float,
     mass: float,
+    least: float,
     draws: Array,
     scratch: Array,
 ) -> tuple[int, Any, Any]:
@@ -146,10 +156,10 @@ def _best_cut(
             is_left = X[row, start + np.uint64(j)] <= cuts[j]
             sums[j] += moment if is_left else zero
             masses[j] += share if is_left else zero
-    whole, least = np.float32(mass), np.float32(_LEAST_MASS)
+    whole, lightest = np.float32(mass), np.float32(least)
     for j in range(n_tries):
         left, right = masses[j], whole - masses[j]
-        is_split = (cuts[j] < high[j]) & (left >= least) & (right >= least)
+        is_split = (cuts[j] < high[j]) & (left >= lightest) & (right >= lightest)
         sums[j] = sums[j] * sums[j] / (left * right) if is_split else np.float32(-1)
     best, gain = -1, np.float32(-1)
     for j in range(n_tries):

@@ -96,6 +96,27 @@ def make_smiles_model(random_state: Any = None) -> Pipeline:
     )
 
 
+def make_formula_classifier(random_state: Any = None) -> Pipeline:
+    """Return `make_formula_model` for classes, with `predict_proba`, unfitted.
+
+    Examples
+    --------
+    >>> list(make_formula_classifier().named_steps)
+    ['descriptors', 'classifier']
+    """
+    return _for_classes(make_formula_model(random_state))
+
+
+def make_smiles_classifier(random_state: Any = None) -> Pipeline:
+    """Return `make_smiles_model` for classes, with `predict_proba`, unfitted."""
+    return _for_classes(make_smiles_model(random_state))
+
+
+def _for_classes(model: Pipeline) -> Pipeline:
+    classifier = ensemble.ConsensusClassifier(**model[-1].get_params())
+    return Pipeline([*model.steps[:-1], ("classifier", classifier)])
+
+
 def make_equation_model(
     n_terms: int | str = "auto", smiles: str = "smiles", columns: Sequence[str] = ()
 ) -> Pipeline:

@@ -31,3 +31,11 @@ def test_errors_and_importances_match_scikit_learn():
     assert_allclose(*errors, rtol=0.06)
     assert_allclose(gains / gains.sum(), theirs.feature_importances_, atol=0.04)
     assert_allclose(gains.sum(), 400 * y[:400].var(), rtol=1e-3)
+
+
+def test_no_leaf_has_fewer_rows_than_asked():
+    X, y = map(scale, make_friedman1(200, random_state=0))
+    rng = np.random.default_rng(0)
+    forest, _ = grow_forest(X, y, np.ones(200), 5, rng, least_rows=5)
+    sizes = [np.unique(votes, return_counts=True)[1] for votes in forest.votes(X)]
+    assert np.concatenate(sizes).min() == 5

@@ -17,12 +17,15 @@ Blocks = Sequence[tuple[str, int]]
 PARTS = "shares", "counts"
 _KINDS = "descriptors", "encoded", *PARTS
 _MOST_DEVIATIONS = 5
+# Below this share the square root is nearly straight, so a trace moves it by a trace.
+_TRACE = 1e-3
 # Of a long fingerprint, only the counts that vary most are worth their time.
 _MOST_COUNTS = 512
+_ROWS_TO_RANK = 10_000
 # Columns of these kinds are repeated until together they reach this share of the
 # width, or each reaches the second share.
-_EMPHASIS = {"encoded": 1 / 4, "measured": 1 / 4}
-_MOST_EMPHASIS = 1 / 12
+_EMPHASIS = {"encoded": 0, "measured": 1 / 4}
+_MOST_EMPHASIS = 1 / 64
 
 
 def column_kinds(blocks: Blocks | None, width: int) -> Array:
@@ -72,25 +75,40 @@ class Columns(Estimator):
     """Standardize and clip the columns that vary.
 
     Output `i` comes from input `sources_[i]`. Where `is_flag_[i]`, it says whether
-    that input has a gap; elsewhere a gap takes the mean.
+    that input has a gap; elsewhere a gap takes the mean. Where `is_root_[i]`, it is
+    a square root, which spreads out the small shares.
     """
 
     def fit(self, X: Floats, kinds: Array) -> Self:
-        is_gap = np.isnan(X)
-        gapped = np.flatnonzero(is_gap.any(axis=0))
-        mean, scale = mean_and_scale(np.hstack([fill_gaps(X), is_gap[:, gapped]]))
-        sources = np.append(np.arange(X.shape[1]), gapped)
+        gapped = np.flatnonzero(np.isnan(X).any(axis=0))
+        sources = self.sources_ = np.append(np.arange(X.shape[1]), gapped)
+        is_flag = self.is_flag_ = np.arange(len(sources)) >= X.shape[1]
+        is_root = self.is_root_ = (kinds[sources] == "shares") & ~is_flag
+        table = fill_gaps(self._unscaled(X))
+        mean, scale = mean_and_scale(table)
         is_kept = scale > 0
         counts = np.flatnonzero(kinds == "counts")
         is_kept[counts[np.argsort(-scale[counts], stable=True)[_MOST_COUNTS:]]] = False
         kept = np.flatnonzero(is_kept) if is_kept.any() else np.array([0])
-        self.sources_, self.is_flag_ = sources[kept], kept >= X.shape[1]
-        self.mean_, self.scale_ = mean[kept], scale[kept]
+        # Clipping would give all amounts of a rare element one value.
+        least = np.ptp(table[:, is_root], axis=0) / _MOST_DEVIATIONS
+        scale[is_root] = np.maximum(scale[is_root], least)
+        self.sources_, self.mean_, self.scale_ = sources[kept], mean[kept], scale[kept]
+        self.is_flag_, self.is_root_ = is_flag[kept], is_root[kept]
+        self.blend_ = RankBlend().fit(self.clipped(X[:: 1 + len(X) // _ROWS_TO_RANK]))
         return self
 
-    def transform(self, X: Floats) -> Floats:
+    def _unscaled(self, X: Floats) -> Floats:
         table = X.take(self.sources_, axis=1)
         table[:, self.is_flag_] = np.isnan(table[:, self.is_flag_])
-        table = standardize(table, self.mean_, self.scale_)
+        table[:, self.is_root_] = np.sqrt(np.abs(table[:, self.is_root_]) + _TRACE)
+        return table
+
+    def clipped(self, X: Floats) -> Floats:
+        table = standardize(self._unscaled(X), self.mean_, self.scale_)
         table[np.isnan(table)] = 0
         return np.clip(table, -_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=table)
+
+    def blended(self, clipped: Floats) -> Floats:
+        """Blend the clipped columns with their ranks, but for the square roots."""
+        return np.where(self.is_root_, clipped, self.blend_.transform(clipped))

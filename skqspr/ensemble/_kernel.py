@@ -11,7 +11,7 @@ from skqspr._grow import grow_forest
 from skqspr._types import Array, Floats
 
 from ._distances import column_sums, distances
-from ._rows import Rows
+from ._rows import Rows, Settings
 
 # The cost of one kernel grows with the cube of its rows, so longer tables are halved.
 _MOST_ROWS = 2000
@@ -58,16 +58,15 @@ class Halves(Estimator):
         return sums
 
 
-def fit_kernel(
-    rows: Rows, repeats: Array, effort: float, rng: np.random.Generator
-) -> tuple[LaplacianKernel | Halves, Floats]:
+def fit_kernel(rows: Rows, how: Settings) -> tuple[LaplacianKernel | Halves, Floats]:
     """Return a kernel, or overlapping kernels for the parts of a long table."""
+    repeats, rng = how.repeats, how.rng
     sample = rows.take(rng.permutation(len(rows.y))[:_MOST_ROWS])
     _, gains = grow_forest(*sample[:3], _TREES_TO_START, rng, repeats=repeats)
     scales = np.sqrt(gains * repeats)
     if len(rows.y) <= _MOST_ROWS:
         spread = np.abs(rows.X - sample.X).mean(axis=0) @ scales
-        return _fit_one(rows, scales / (_LENGTH * spread or 1), max(round(effort), 1))
+        return _fit_one(rows, scales / (_LENGTH * spread or 1), how)
 
     model = Halves()
     covariance = np.atleast_2d(np.cov(sample.X * scales, rowvar=False))
@@ -79,14 +78,14 @@ def fit_kernel(
     fading = np.interp(range(len(order)), [n_alone, len(order) - n_alone - 1], [0, 1])
     held_out = np.zeros(len(order))
     for part, share in (np.s_[:-n_alone], 1 - fading), (np.s_[n_alone:], fading):
-        half, answers = fit_kernel(rows.take(order[part]), repeats, effort, rng)
+        half, answers = fit_kernel(rows.take(order[part]), how)
         model.halves_.append(half)
         held_out[order[part]] += share[part] * answers
     return model, held_out
 
 
 def _fit_one(
-    rows: Rows, scales: Floats, n_rounds: int
+    rows: Rows, scales: Floats, how: Settings
 ) -> tuple[LaplacianKernel, Floats]:
     """Fit a Gaussian process, by MacKay's updates of its column weights and noise.
 
@@ -97,6 +96,7 @@ def _fit_one(
     model.intercept_ = np.average(rows.y, weights=rows.weight)
     y = (rows.y - model.intercept_).astype(np.float32)
     noise = usual_noise = _NOISE / rows.weight
+    n_rounds = max(round(how.effort), 1)
     for _ in range(n_rounds):
         vectors, K, factor = _factorize(rows.X * scales, noise)
         coef = cho_solve(factor, y, check_finite=False)
@@ -110,7 +110,7 @@ def _fit_one(
             unit**2 @ usual_noise / (precision @ usual_noise)
         )
         excess = np.abs(unit) / np.sqrt(precision) / _ORDINARY_MISS - 1
-        noise = usual_noise + np.maximum(excess, 0) / (2 * precision)
+        noise = usual_noise + how.is_robust * np.maximum(excess, 0) / (2 * precision)
 
     # A fold's errors have a closed form. They are those before the last update, which
     # has seen the fold's targets.

@@ -1,7 +1,6 @@
 """The learners of the consensus.
 
-Each takes standardized rows, how many times each column counts, the effort and a
-generator. It returns a model, and held-out answers for the rows that are in a fold.
+Each returns a model, and held-out answers for the rows that are in a fold.
 """
 
 from collections.abc import Callable
@@ -19,16 +18,18 @@ from skqspr.neural_network import FCBNRegressor
 # Format 1 names these two here.
 from ._columns import RankBlend as RankBlend
 from ._kernel import LaplacianKernel, fit_kernel
-from ._rows import Rows
+from ._rows import Rows, Settings
 
 LaplacianSVR = LaplacianKernel
 
-_TREES_PER_FOREST = 32
-_TRIMMED = 0.15
+# By whether they are robust. A plain mean of classes, each 0 or 1, needs more trees.
+_TREES_PER_FOREST = {True: 32, False: 80}
+_TRIMMED = {True: 0.15, False: 0.0}
 # The second forest corrects this share of the trend, and sees the trend as a column.
 _TREND_SHARE = 0.6
 _TREND_PENALTY_PER_COLUMN = 0.6
-_COLUMNS_TRIED = 48
+# A node tries a quarter of the columns, or this many, up to a larger share.
+_COLUMNS_TRIED = 24
 _LEAST_SHARE_TRIED, _MOST_SHARE_TRIED = 0.25, 0.7
 # Networks make this many passes over a table of up to so many rows, and fewer beyond.
 _EPOCHS, _ROWS_AT_FULL_EPOCHS = 120, 3000
@@ -59,11 +60,9 @@ class TrimmedTrees(Estimator):
         }
 
 
-def _fit_trees(
-    rows: Rows, repeats: Array, effort: float, rng: np.random.Generator
-) -> TrimmedTrees:
+def _fit_trees(rows: Rows, how: Settings) -> TrimmedTrees:
     X, y, weight, _ = rows
-    model, width = TrimmedTrees(), X.shape[1]
+    model, width, repeats = TrimmedTrees(), X.shape[1], how.repeats
     mean, level = weight @ X / weight.sum(), np.average(y, weights=weight)
     rooted = (X - mean) * np.sqrt(weight)[:, None]
     gram = rooted.T @ rooted + np.diag(_TREND_PENALTY_PER_COLUMN * width / repeats)
@@ -73,8 +72,8 @@ def _fit_trees(
     grow = partial(
         grow_forest,
         weight=weight,
-        n_trees=max(round(_TREES_PER_FOREST * effort), 1),
-        rng=rng,
+        n_trees=max(round(_TREES_PER_FOREST[how.is_robust] * how.effort), 1),
+        rng=how.rng,
         tried=np.clip(_COLUMNS_TRIED / width, _LEAST_SHARE_TRIED, _MOST_SHARE_TRIED),
     )
     both = np.column_stack([X, trend.astype(X.dtype)])
@@ -82,14 +81,12 @@ def _fit_trees(
         grow(X, y, repeats=repeats)[0],
         grow(both, y - _TREND_SHARE * trend, repeats=np.append(repeats, 1))[0],
     ]
-    model.trimmed_ = _TRIMMED
+    model.trimmed_ = _TRIMMED[how.is_robust]
     return model
 
 
-def _fit_networks(
-    rows: Rows, repeats: Array, effort: float, rng: np.random.Generator, n_nets: int = 4
-) -> FCBNRegressor:
-    passes = _EPOCHS * effort * min(_ROWS_AT_FULL_EPOCHS / len(rows.y), 1) ** 0.5
+def _fit_networks(rows: Rows, how: Settings, n_nets: int = 4) -> FCBNRegressor:
+    passes = _EPOCHS * how.effort * min(_ROWS_AT_FULL_EPOCHS / len(rows.y), 1) ** 0.5
     return FCBNRegressor(
         (128, 128, 64),
         batch_norm=False,
@@ -98,8 +95,8 @@ def _fit_networks(
         n_nets=n_nets,
         optimizer="adamw",
         alpha=0.1,
-        loss="huber",
-        random_state=int(rng.integers(2**31)),
+        loss="huber" if how.is_robust else "squared_error",
+        random_state=int(how.rng.integers(2**31)),
     ).fit(rows.X, rows.y, sample_weight=rows.weight)
 
 
@@ -110,20 +107,16 @@ def _cross_fit(rows: Rows, fit: Callable[..., Any], *settings: Any) -> Floats:
     return held_out
 
 
-def fit_trees(
-    rows: Rows, repeats: Array, effort: float, rng: np.random.Generator
-) -> tuple[TrimmedTrees, Floats]:
+def fit_trees(rows: Rows, how: Settings) -> tuple[TrimmedTrees, Floats]:
     """Return extra trees; a quarter as many give the held-out answers."""
-    held_out = _cross_fit(rows, _fit_trees, repeats, effort / 4, rng)
-    return _fit_trees(rows, repeats, effort, rng), held_out
+    held_out = _cross_fit(rows, _fit_trees, how._replace(effort=how.effort / 4))
+    return _fit_trees(rows, how), held_out
 
 
-def fit_networks(
-    rows: Rows, repeats: Array, effort: float, rng: np.random.Generator
-) -> tuple[FCBNRegressor, Floats]:
+def fit_networks(rows: Rows, how: Settings) -> tuple[FCBNRegressor, Floats]:
     """Return four networks; a single one gives the held-out answers."""
-    held_out = _cross_fit(rows, _fit_networks, repeats, effort, rng, 1)
-    return _fit_networks(rows, repeats, effort, rng), held_out
+    held_out = _cross_fit(rows, _fit_networks, how, 1)
+    return _fit_networks(rows, how), held_out
 
 
 LEARNERS = {"trees": fit_trees, "networks": fit_networks, "kernel": fit_kernel}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import nnls
 from scipy.special import softmax
 
 from skqspr._types import Array, Floats, Integers
@@ -14,6 +15,9 @@ _ENOUGH_HELD_OUT = 2000
 _FEWEST_GROUPS = 10
 # A member's weight falls with this power of its error, or less on very few rows.
 _SHARPNESS = 10
+# Least squares are drawn towards equal weights, as if by this many rows.
+_ROWS_OF_DOUBT = 30
+_ROUNDING = 1e-12
 # A lighter member is not worth its time and its bytes.
 _LEAST_WEIGHT = 0.06
 
@@ -34,11 +38,35 @@ class Rows(NamedTuple):
         return (self.fold == fold for fold in np.unique(self.fold[self.fold >= 0]))
 
 
+class Settings(NamedTuple):
+    """How a member learns. Each column counts `repeats` times."""
+
+    repeats: Array
+    effort: float
+    is_robust: bool
+    rng: np.random.Generator
+
+
 def label_equal_rows(X: Array) -> tuple[Integers, Integers]:
-    """Return the first of each set of equal rows, and each row's set, in any order."""
+    """Return the first of each set of equal rows, and the number of each row's set."""
     table = np.ascontiguousarray(X + 0.0)  # Adding turns -0 into 0.
     keys = table.view(f"V{table[0].nbytes}").ravel()
     return np.unique(keys, return_index=True, return_inverse=True)[1:]
+
+
+def merge_copies(
+    X: Floats, targets: Floats, weight: Floats
+) -> tuple[Integers, Floats, Array]:
+    """Return one of each set of equal rows, its mean targets and its total weight.
+
+    They are sorted, so a weight of 2 equals a repeated row, and 0 an absent one.
+    """
+    used = np.flatnonzero(weight)
+    first, copy_of = label_equal_rows(X[used])
+    totals = np.bincount(copy_of, weight[used])
+    means = np.zeros((len(first), targets.shape[1]))
+    np.add.at(means, copy_of, targets[used] * (weight[used] / totals[copy_of])[:, None])
+    return used[first], means, totals
 
 
 def deal_folds(labels: Integers, rng: np.random.Generator) -> Integers:
@@ -51,9 +79,24 @@ def deal_folds(labels: Integers, rng: np.random.Generator) -> Integers:
     return np.where(fold <= last, fold, -1)
 
 
-def weigh(errors: Floats, weight: Floats) -> Floats:
-    """Return the members' weights from their errors, of shape (n_members, n_rows)."""
-    sizes = np.log(np.abs(errors) @ weight + np.finfo(float).tiny)
-    weights = softmax(-min(_SHARPNESS, len(weight) ** 0.5) * sizes)
-    weights[weights < _LEAST_WEIGHT] = 0
+def weigh(errors: Floats, weight: Floats, is_robust: bool) -> Floats:
+    """Return the members' weights, from errors of shape (members, rows, targets).
+
+    Each is weighted by its own absolute error, or else all by the squared error of
+    their mean, which also favours those that err differently.
+    """
+    n_members, n_rows, _ = errors.shape
+    if is_robust or not errors.any():
+        sizes = np.log(np.abs(errors).sum(axis=2) @ weight + _ROUNDING)
+        weights = softmax(-min(_SHARPNESS, n_rows**0.5) * sizes)
+    else:
+        table = (errors * np.sqrt(weight)[:, None]).reshape(n_members, -1).T
+        table /= np.linalg.norm(table)
+        doubt = np.diag(
+            np.linalg.norm(table, axis=0) * (_ROWS_OF_DOUBT / n_rows) ** 0.5
+        )
+        # The last equation fixes only the scale of the weights.
+        system = np.vstack([table, doubt, np.ones(n_members)])
+        weights = nnls(system, np.append(np.zeros(len(system) - 1), 1))[0]
+    weights[weights < _LEAST_WEIGHT * weights.sum()] = 0
     return weights / weights.sum()

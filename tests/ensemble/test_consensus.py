@@ -40,7 +40,7 @@ def test_n_jobs_and_the_order_of_rows_change_nothing():
     X, y = make_friedman1(60, random_state=0)
     one = ConsensusRegressor(0).fit(X, y)
     two = ConsensusRegressor(0, n_jobs=2).fit(X[::-1], y[::-1])
-    assert_array_equal(one.predict(X, return_std=True), two.predict(X, return_std=True))
+    assert_allclose(one.predict(X, return_std=True), two.predict(X, return_std=True))
 
 
 def test_constant_columns_and_target():

@@ -7,7 +7,11 @@ from scipy.spatial.distance import cdist
 
 from skqspr.ensemble import _kernel
 from skqspr.ensemble._distances import column_sums, distances
-from skqspr.ensemble._rows import Rows
+from skqspr.ensemble._rows import Rows, Settings
+
+
+def settings_for(effort):
+    return Settings(np.ones(6, int), effort, True, np.random.default_rng(0))
 
 
 @settings(max_examples=20, deadline=None, derandomize=True)
@@ -31,7 +35,7 @@ def rows():
 
 
 def test_held_out_answers_equal_a_refit_without_the_fold(rows):
-    _, held_out = _kernel._fit_one(rows, np.full(6, 0.25), 1)
+    _, held_out = _kernel._fit_one(rows, np.full(6, 0.25), settings_for(1))
     K = np.exp(-cdist(rows.X, rows.X, "cityblock") / 4)
     test, y = rows.fold == 2, rows.y - rows.y.mean()
     coef = np.linalg.solve(K[~test][:, ~test] + _kernel._NOISE * np.eye(480), y[~test])
@@ -39,14 +43,13 @@ def test_held_out_answers_equal_a_refit_without_the_fold(rows):
 
 
 def test_idle_columns_lose_their_weight(rows):
-    model, _ = _kernel._fit_one(rows, np.full(6, 0.25), 3)
+    model, _ = _kernel._fit_one(rows, np.full(6, 0.25), settings_for(3))
     assert model.weights_[2:].max() < 0.1 * model.weights_[:2].min()
 
 
 def test_halves_are_accurate_and_meet_without_a_step(rows, monkeypatch):
     monkeypatch.setattr(_kernel, "_MOST_ROWS", 250)
-    rng = np.random.default_rng(0)
-    model, held_out = _kernel.fit_kernel(rows, np.ones(6, int), 1, rng)
+    model, held_out = _kernel.fit_kernel(rows, settings_for(1))
     assert isinstance(model.halves_[0], _kernel.Halves)
     assert 0.01 < np.abs(held_out - rows.y).mean() < 0.1
     line = np.linspace(-1.5, 1.5, 3001)[:, None] * [1, -1, 1, 1, 1, 1]
