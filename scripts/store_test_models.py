@@ -51,6 +51,7 @@ def fitted_models():
         ),
     ]:
         yield model.fit(rows, y[: len(rows)]), rows[:5]
+    yield skqspr.ConsensusClassifier(0).fit(X, y > 1), X[:5]
     yield skqspr.load_pretrained("melting_point"), formulas[:5]
 
 
@@ -59,7 +60,9 @@ if __name__ == "__main__":
     (FOLDER / "scikit-learn.txt").write_text(f"{sklearn.__version__}\n")
     for model, rows in fitted_models():
         methods = [
-            m for m in ("transform", "predict", "predict_interval") if hasattr(model, m)
+            m
+            for m in ("transform", "predict", "predict_proba", "predict_interval")
+            if hasattr(model, m)
         ]
         answers = {method: getattr(model, method)(rows) for method in methods}
         path = FOLDER / f"{type(model).__name__}.joblib"
