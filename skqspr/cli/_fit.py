@@ -157,6 +157,11 @@ def fit(
                 groups=model.groups_,
                 sample_weight=_weights(rows, used),
                 details=details,
+                other_folds={
+                    name[0].upper() + name[1:]: guess
+                    for name, (_, guess) in studies.items()
+                    if guess is not model.out_of_fold_ and name != "test set"
+                },
                 test=test and (test[0], test[1]),
                 n_scrambles=recipe.scrambles,
                 out_of_fold=model.out_of_fold_,

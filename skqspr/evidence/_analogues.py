@@ -11,7 +11,7 @@ from sklearn.utils import check_scalar, gen_batches
 
 from skqspr import chem
 from skqspr._inputs import Inputs
-from skqspr._rows import as_numbers
+from skqspr._rows import as_categories, as_numbers
 from skqspr._scaling import mean_and_scale, standardize
 from skqspr._types import Floats
 from skqspr.descriptors import CompositionTransformer
@@ -32,7 +32,7 @@ def _molecule_likeness(known: chem.Molecules) -> Likeness:
     from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
     from rdkit.DataStructs import BulkTanimotoSimilarity
 
-    from ._groups import perceive_aromaticity
+    from skqspr.chem._graph import perceive_aromaticity
 
     count = GetMorganGenerator(_RADIUS).GetSparseCountFingerprint
 
@@ -72,6 +72,7 @@ def _column_likeness(known: pd.DataFrame) -> Likeness:
     """Gower's similarity: the mean of 1 - difference / range, or of equality."""
     values = as_numbers(known)
     spans = np.fmax.reduce(values) - np.fmin.reduce(values)
+    spans[(known.dtypes == "category").to_numpy()] = 0
 
     def likeness(new: pd.DataFrame) -> Floats:
         total, own = np.zeros((len(new), len(known))), as_numbers(new)
@@ -80,7 +81,8 @@ def _column_likeness(known: pd.DataFrame) -> Likeness:
                 total += np.fmax(1 - np.abs(own[:, [i]] - values[:, i]) / span, 0)
                 total += np.isnan(own[:, [i]]) & np.isnan(values[:, i])
             else:
-                codes = pd.factorize(np.append(new.iloc[:, i], known.iloc[:, i]))[0]
+                both = [as_categories(table.iloc[:, i]) for table in (new, known)]
+                codes = pd.factorize(np.concatenate(both))[0]
                 total += codes[: len(new), None] == codes[len(new) :]
         return total / len(spans)
 

@@ -1,12 +1,13 @@
 """A prediction as a baseline and a sum of contributions with plain names."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import is_classifier
 
 from skqspr import chem
 from skqspr._checks import check_choice
@@ -120,13 +121,16 @@ def _by_parts(model: Any, row: Inputs, usual: dict[Any, Any]) -> Explanation:
         most = _MOST_MOLECULES if splits and has_molecules else _MOST_VARIANTS
         start, gains = share(with_columns, len(usual), most)
         found.setdefault(BASELINE, start)
-        found.update(dict(zip(map(_column_title, usual), gains, strict=True)))
+        names = [_column_title(name, row) for name in usual]
+        found.update(dict(zip(names, gains, strict=True)))
     return found
 
 
-def _column_title(name: Any) -> str:
-    is_taken = name in (BASELINE, SKELETON, *chem.SYMBOLS) or not isinstance(name, str)
-    return f"column {name}" if is_taken else name
+def _column_title(name: Any, inputs: Inputs) -> str:
+    """Name a measured column so that it cannot be taken for anything else."""
+    has_elements = any(one.kind == "formula" for one in inputs.structures.values())
+    is_taken = name in (BASELINE, SKELETON, *chem.SYMBOLS * has_elements)
+    return name if isinstance(name, str) and not is_taken else f"column {name}"
 
 
 def _by_descriptors(
@@ -194,8 +198,19 @@ def explainer(
         _estimator(model), getattr(inputs.X, "columns", None), len(means)
     )
     others = () if inputs.others is None else inputs.others.columns
-    titles = [_column_title(n) if n in others else family_name(n) for n in names]
+    titles = [
+        _column_title(n, inputs) if n in others else family_name(n) for n in names
+    ]
     return partial(_by_descriptors, model, means=means, names=titles)
+
+
+def largest(found: Mapping[str, float], n: int) -> tuple[float, dict[str, float]]:
+    """Return the baseline, and the `n` largest contributions with a sum of the rest."""
+    names = [name for name, size in found.items() if name != BASELINE and size]
+    names.sort(key=lambda name: -abs(found[name]))
+    shown, rest = (names, []) if len(names) <= n + 1 else (names[:n], names[n:])
+    others = {f"{len(rest)} others": sum(found[name] for name in rest)} if rest else {}
+    return found[BASELINE], {name: found[name] for name in shown} | others
 
 
 def explain(
@@ -235,6 +250,8 @@ def explain(
     >>> bool(np.isclose(table.sum(axis=1), model.predict(["MgO"])).all())
     True
     """
+    if is_classifier(model):
+        raise TypeError("explain splits a number into parts, so it takes a regressor.")
     inputs = read_rows(model, X := as_rows(X))
     index = X.index if hasattr(X, "iloc") else None
     if not len(inputs):

@@ -7,6 +7,8 @@ from functools import cache
 
 from rdkit import Chem, rdBase
 
+from skqspr.chem._graph import perceive_aromaticity
+
 # A group takes the atoms other than carbon that it matches, unless an earlier one has.
 _GROUPS = {
     "nitrate ester": "O[N+](=O)[O-]",
@@ -63,13 +65,6 @@ _CARBON = 6
 @cache
 def _patterns() -> dict[str, Chem.Mol]:
     return {name: Chem.MolFromSmarts(smarts) for name, smarts in _GROUPS.items()}
-
-
-def perceive_aromaticity(mol: Chem.Mol) -> Chem.Mol:
-    """Finish the reading of a molecule that was read as a graph alone, in place."""
-    if not mol.HasProp("numArom"):
-        Chem.SanitizeMol(mol)
-    return mol
 
 
 class Groups:

@@ -1,6 +1,7 @@
 """Plain names for the columns that our descriptors give."""
 
 import re
+from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
@@ -80,7 +81,8 @@ _PATTERNS = {
     r"\d[spdf]\S*[+-]": "electrons in one spin orbital",
     "n_(elements|metals)": r"number of \1",
     "share_largest": "atom share of the main element",
-    "(?:share|fraction)_([A-Za-z]+)": r"atom share of \1",
+    "fraction_[A-Z][a-z]?": "atom share of one element",
+    "share_([A-Za-z]+)": r"atom share of \1",
     "dry_share_([A-Za-z]+)": r"atom share of \1, without water",
     "mean_cation_radius": "ionic radius of the cation",
     r"estimated_(\w+)": r"a network's estimate of the \1",
@@ -126,6 +128,19 @@ def family_name(descriptor: str) -> str:
     words = plain_name(descriptor)
     is_enough = words in _FAMILIES.values() or words == descriptor.replace("_", " ")
     return words if is_enough or words == descriptor else f"{words} ({descriptor})"
+
+
+def glossary(descriptors: list[str]) -> list[str]:
+    """List descriptors by plain name. Of many alike, show the first and the last."""
+    alike = defaultdict(list)
+    for name in descriptors:
+        alike[plain_name(name)].append(name)
+    for names in alike.values():
+        names[:] = [f"{names[0]} to {names[-1]}"] if len(names) > 3 else names
+    return [
+        words if names == [words] else f"{words} ({', '.join(names)})"
+        for words, names in alike.items()
+    ]
 
 
 def column_names(model: Any, names: Any, width: int) -> list[str]:

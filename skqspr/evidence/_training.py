@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import is_classifier
+from sklearn.utils import column_or_1d
 
 from skqspr import chem
 from skqspr._errors import RowError
@@ -12,7 +14,6 @@ from skqspr._inputs import Inputs, guess_kinds
 from skqspr._types import Floats
 from skqspr.pretrained import PretrainedModel
 from skqspr.validation._answering import Answering
-from skqspr.validation._assessed import Examined
 from skqspr.validation._metrics import as_values
 
 LABELS = ["name", "cas", "source"]
@@ -57,11 +58,6 @@ def reported(model: Any, values: Floats, inputs: Inputs) -> Floats:
     return values
 
 
-def examine(model: Any, inputs: Inputs) -> Examined:
-    """Return the columns of `assess` for readable rows, with the tests behind them."""
-    return model._examine(inputs)
-
-
 def structure_texts(inputs: Inputs) -> list[str]:
     """Write each row's structures as they were given."""
     columns = [map(chem.as_text, column) for column in inputs.structures.values()]
@@ -90,7 +86,8 @@ def training_of(model: Any, training: Table | None) -> Training:
             "A model does not keep its training rows. Pass them as training=(X, y)."
         )
     X, y = training
-    inputs, measured = read_rows(model, X), as_values(y, "y")
+    inputs = read_rows(model, X)
+    measured = column_or_1d(y) if is_classifier(model) else as_values(y, "y")
     if not was_fitted_on(model, inputs, measured):
         raise ValueError(
             f"These {len(inputs):,} rows are not those that the model was fitted on: "
@@ -108,11 +105,12 @@ def was_fitted_on(model: Any, inputs: Inputs, y: Floats) -> bool:
 
 def _joined(model: Any, inputs: Inputs, y: Floats, labels: pd.DataFrame) -> Training:
     held_out = getattr(assessor_of(model), "out_of_fold_", np.full(len(y), np.nan))
-    frame = labels.assign(
-        structure=structure_texts(inputs),
-        measured=y,
-        held_out=reported(model, held_out, inputs),
-    )
+    if held_out.ndim == 2:
+        held_out = model.classes_[held_out.argmax(axis=1)]
+    else:
+        held_out = reported(model, held_out, inputs)
+    texts = structure_texts(inputs)
+    frame = labels.assign(structure=texts, measured=y, held_out=held_out)
     return Training(inputs, frame)
 
 

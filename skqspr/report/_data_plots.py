@@ -1,8 +1,10 @@
 """Plots of the compounds and of the space in which a model sees them."""
 
+from textwrap import fill
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -16,9 +18,10 @@ from sklearn.utils import check_array
 from skqspr import chem
 from skqspr._types import Floats
 from skqspr.descriptors import ElementCountTransformer
+from skqspr.evidence._explain import largest
 from skqspr.validation._metrics import as_pair
 
-from ._axes import dots, finish, get_axes, with_unit
+from ._axes import GUIDE, dots, finish, get_axes, with_unit
 
 _ABSENT = "0.94"
 _MEMBERSHIP = {
@@ -141,6 +144,40 @@ def plot_layer_pca(
     if label:
         ax.set_title(label, parse_math=False)
     return finish(ax, f"PC1, {shares[0]:.0%}", f"PC2, {shares[1]:.0%}")
+
+
+def plot_explanation(
+    contributions: pd.Series, n: int = 10, *, unit: str = "", ax: Axes | None = None
+) -> Axes:
+    """Plot a row of `evidence.explain` as steps from the baseline to the prediction.
+
+    The `n` largest contributions are named, and any others are summed.
+
+    Examples
+    --------
+    >>> row = pd.Series({"baseline": 190, "alcohol": 165, "carbon skeleton": -277})
+    >>> [label.get_text() for label in plot_explanation(row).get_yticklabels()]
+    ['baseline', 'carbon skeleton', 'alcohol', 'prediction']
+    """
+    if not isinstance(contributions, pd.Series):
+        raise TypeError("Pass one row of the table, such as explain(...).iloc[0].")
+    baseline, parts = largest(contributions.to_dict(), n)
+    ends = baseline + np.cumsum([0, *parts.values()])
+    sizes, places = np.diff(ends), np.arange(len(parts) + 2)
+    ax = get_axes(ax, size=(7, 1.2 + 0.3 * len(places)))
+    colours = np.where(sizes < 0, "#d9730d", "#2a6f97")
+    bars = ax.barh(places[1:-1], sizes, 0.7, ends[:-1], color=colours)
+    ax.bar_label(bars, [f"{size:+.3g}" for size in sizes], padding=3, fontsize="small")
+    ax.vlines(ends, places[:-1], places[1:], **GUIDE)
+    for end, place in (ends[0], 0), (ends[-1], places[-1]):
+        ax.plot(end, place, "ko")
+        ax.annotate(f"{end:.4g}", (end, place), (6, -3), textcoords="offset points")
+    names = ["baseline", *parts, "prediction"]
+    ax.set_yticks(places, [fill(name, 45) for name in names], parse_math=False)
+    ax.use_sticky_edges = False
+    ax.margins(0.15, 0.08)
+    ax.yaxis.set_inverted(True)
+    return finish(ax, with_unit("Prediction", unit), "")
 
 
 def _counts(formulas: Any) -> Floats:

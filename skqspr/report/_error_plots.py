@@ -107,6 +107,39 @@ def plot_error_by_range(
     return finish(ax, with_unit("Measured", unit), ylabel)
 
 
+def plot_reliability(
+    y_true: ArrayLike,
+    probabilities: ArrayLike,
+    classes: ArrayLike,
+    *,
+    label: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Plot how often a class was the true one against the probability given to it.
+
+    `probabilities` has a column for each of `classes`. All columns are pooled, or with
+    two classes the second is taken, in ten ranges. A dot grows with its rows.
+
+    Examples
+    --------
+    >>> ax = plot_reliability(["a", "b"], [[0.25, 0.75], [0.25, 0.75]], ["a", "b"])
+    >>> ax.collections[0].get_offsets().tolist()
+    [[0.75, 0.5]]
+    """
+    is_true = np.ravel(y_true)[:, None] == np.asarray(classes)
+    shown = slice(1 if is_true.shape[1] == 2 else 0, None)
+    chances = np.asarray(probabilities)[:, shown].ravel()
+    table = pd.DataFrame(
+        np.transpose(as_pair(chances, 1.0 * is_true[:, shown].ravel()))
+    )
+    ranges = table.groupby(np.minimum(10 * chances // 1, 9))
+    sizes = 6 + 110 * ranges.size() / ranges.size().max()
+    ax = get_axes(ax)
+    ax.scatter(*ranges.mean().to_numpy().T, s=sizes, label=label, linewidths=0)
+    ax.plot([0, 1], [0, 1], **GUIDE)
+    return finish(ax, "Predicted probability", "Share that was true")
+
+
 def plot_williams(
     leverages: ArrayLike,
     residuals: ArrayLike,

@@ -12,7 +12,7 @@ from skqspr._rows import Answers
 from skqspr._types import Array, Floats
 from skqspr._walk import rescale
 from skqspr.evidence._training import assessor_of, reported
-from skqspr.validation._coverage import reasons_of
+from skqspr.validation._coverage import Finding, reasons_of
 
 OUTSIDE = "D"
 MEANINGS = {
@@ -47,6 +47,14 @@ def half_widths(model: Any, answers: Answers, sizes: Floats) -> Floats:
     if assessor_of(model)._scales():
         return assessor_of(model).quantile_ * sizes
     return (answers["upper"] - answers["lower"]) / 2
+
+
+def count_failures(findings: list[Finding]) -> list[tuple[str, str, int]]:
+    """Return each test's name and limit, and how many rows failed it."""
+    return [
+        (one.name, one.limit, int(np.sum(reasons_of([one], len(one.values)) != "")))
+        for one in findings
+    ]
 
 
 def _division(widths: Floats, errors: Floats) -> tuple[str, Floats]:
@@ -89,10 +97,7 @@ class Grading:
             answers[name] = reported(model, answers[name], training.part(rows))
         widths, inside = half_widths(model, answers, sizes), answers["in_domain"]
         errors = _errors(model, y[rows], answers)
-        tests = [
-            (one.name, one.limit, np.count_nonzero(reasons_of([one], len(rows))))
-            for one in findings
-        ]
+        tests = count_failures(findings)
         is_scaled = bool(assessor_of(model)._scales())
         self = cls(*_division(widths[inside], errors[inside]), is_scaled, tests, {})
         self.held_out = self.bands(model, y[rows], answers, sizes)

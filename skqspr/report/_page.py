@@ -12,25 +12,28 @@ import jinja2
 from matplotlib.figure import Figure
 
 from skqspr import chem
+from skqspr.evidence._names import glossary
 
+from ._classes import Classes
 from ._data_plots import plot_layer_pca, plot_mass, plot_periodic_table
 from ._error_plots import (
     plot_error_by_range,
     plot_parity,
+    plot_reliability,
     plot_residuals,
     plot_williams,
 )
 from ._facts import Facts, versions
 from ._grades import MEANINGS
 
-_SMALL, _WIDE = (3.4, 3.2), (6.4, 3.7)
+_SMALL, _USUAL, _WIDE = (3.4, 3.2), (4.4, 3.7), (6.4, 3.7)
 
 
 def _picture(
     plot: Callable[..., Any],
     series: Mapping[str, tuple[Any, ...]],
     *,
-    size: tuple[float, float] = (4.4, 3.7),
+    size: tuple[float, float] = _USUAL,
     **options: Any,
 ) -> str:
     """Draw each named series with `plot` on one figure, and return it as a data URL."""
@@ -47,30 +50,27 @@ def _picture(
 
 def pictures(facts: Facts, unit: str, brief: bool = False) -> dict[str, str]:
     """Draw a model's figures. A dossier has many models, and is `brief`."""
-    names: dict[str, Any] = {"target": facts.target, "unit": unit}
-    y = facts.folds.true
-    series = {"out of fold": facts.folds}
-    series |= {"test": facts.test.values} if facts.test else {}
-    plots = {
-        "parity": plot_parity,
-        "residuals": plot_residuals,
-        "ranges": plot_error_by_range,
-    }
-    if brief:
-        del plots["residuals"]
-    drawn = {
-        k: _picture(plot, series, size=_SMALL, unit=unit) for k, plot in plots.items()
-    }
+    results, drawn = facts.results, {}
     if facts.structures and not brief:
         counts = list(chem.as_mappings(facts.structures.counts))
-        drawn["mass"] = _picture(plot_mass, {"": (counts, y)}, **names)
         drawn["elements"] = _picture(plot_periodic_table, {"": (counts,)}, size=_WIDE)
-    if facts.leverage:
-        williams = facts.leverage.hats, facts.folds.residuals
+    if isinstance(results, Classes):
+        sets = {"out of fold": results.folds, "test": results.test}
+        answered = {name: one for name, one in sets.items() if one}
+        return drawn | {"reliability": _picture(plot_reliability, answered)}
+    y, names = results.folds.true, {"target": facts.target, "unit": unit}
+    series = {"out of fold": results.folds}
+    series |= {"test": results.test.values} if results.test else {}
+    plots = {"parity": plot_parity, "ranges": plot_error_by_range}
+    plots |= {} if brief else {"residuals": plot_residuals}
+    for name, plot in plots.items():
+        drawn[name] = _picture(plot, series, size=_SMALL, unit=unit)
+    if "elements" in drawn:
+        drawn["mass"] = _picture(plot_mass, {"": (counts, y)}, size=_USUAL, **names)
+    if leverage := results.leverage:
+        williams, space = (leverage.hats, results.folds.residuals), (leverage.scaled, y)
         drawn["williams"] = _picture(plot_williams, {"": williams})
-        drawn["pca"] = _picture(
-            plot_layer_pca, {"": (facts.leverage.scaled, y)}, **names
-        )
+        drawn["pca"] = _picture(plot_layer_pca, {"": space}, size=_USUAL, **names)
     return drawn
 
 
@@ -87,8 +87,9 @@ def render(template: str, **values: Any) -> str:
         "number": _number,
         "fixed": lambda value, decimals: _formatted(value, f"z.{decimals}f"),
         "score": lambda value: _formatted(value, "z.3f"),
+        "glossary": glossary,
         "share": lambda value: _formatted(value, ".1%"),
-        "rows": lambda count: f"{count:,} row{'s' * (count != 1)}",
+        "rows": lambda count: f"{count:,} row{'' if count == 1 else 's'}",
     }
     environment.globals |= {
         "today": date.today().isoformat(),
@@ -109,6 +110,14 @@ class ModelPage:
     # A shipped model's rules on when the property exists, each with what passes it.
     rules: Sequence[tuple[str, str]] = ()
     is_shipped: bool = False
+
+    @property
+    def in_unit(self) -> str:
+        return f" {self.unit}" if self.unit else ""
+
+    @property
+    def of_unit(self) -> str:
+        return f" ({self.unit})" if self.unit else ""
 
 
 def _formatted(value: float, spec: str) -> str:

@@ -1,11 +1,13 @@
 """A model's validation report, a QMRF, as one HTML file."""
 
 import os
+from collections.abc import Mapping
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike
+from sklearn.base import is_classifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
@@ -33,6 +35,7 @@ def write_report(
     description: str = "",
     details: Given = None,
     out_of_fold: ArrayLike | None = None,
+    other_folds: Mapping[str, ArrayLike] | None = None,
     test: tuple[Any, ArrayLike] | None = None,
     n_scrambles: int | None = None,
     random_state: int | None = 0,
@@ -45,7 +48,8 @@ def write_report(
 
     Parameters
     ----------
-    model : fitted regressor, Pipeline, search or AssessedRegressor
+    model : fitted regressor or classifier
+        It may be a Pipeline, a search, an AssessedRegressor or an AssessedClassifier.
     X, y : the rows and targets on which it was fitted
     path : str or Path
         The file appears whole or not at all; a bad place fails before the work.
@@ -66,6 +70,9 @@ def write_report(
     out_of_fold : array-like, optional
         Out-of-fold predictions for these rows, to save refitting. An
         `AssessedRegressor` keeps them in `out_of_fold_`.
+    other_folds : mapping, optional
+        More such predictions by their title, for the table of scores, such as
+        `{"New scaffolds": model.held_out(X, y, scaffold_groups(X))}`.
     test : (X, y), optional
         Rows that played no part in the fit. They add Q²F1 to Q²F3.
     n_scrambles : int, optional
@@ -104,6 +111,8 @@ def write_report(
             "be refitted. Score it on rows that it has not seen, with "
             "validation.regression_scores(y, model.predict(X))."
         )
+    if is_classifier(model) and not hasattr(model, "predict_proba"):
+        raise TypeError("The report scores probabilities, so it needs predict_proba.")
     if n_scrambles is not None:
         check_scalar(n_scrambles, "n_scrambles", Integral, min_val=0)
     target = str(
@@ -121,6 +130,7 @@ def write_report(
             sample_weight=sample_weight,
             cv=cv,
             out_of_fold=out_of_fold,
+            other_folds=other_folds,
             test=test,
             n_scrambles=n_scrambles,
             random_state=random_state,

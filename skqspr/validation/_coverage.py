@@ -156,7 +156,9 @@ class Ranges(Estimator):
 
     def findings(self, values: Floats) -> Iterator[Finding]:
         beyond = np.fmax(self.low_ - values, values - self.high_) > self.margin_
-        lows, highs = self.low_ - self.margin_, self.high_ + self.margin_
+        # The part of the margin that only forgives rounding is not shown.
+        margins = self.margin_ * (self.margin_ > 1e-6 * (self.high_ - self.low_))
+        lows, highs = self.low_ - margins, self.high_ + margins
         for i in np.flatnonzero(~np.isnan(self.low_)):
             name, limits = self.names_[i], f"{self.low_[i]:.4g} to {self.high_[i]:.4g}"
             why = f"{name} is outside the training range ({limits})"

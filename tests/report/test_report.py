@@ -9,7 +9,8 @@ from rdkit import Chem
 from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingRegressor, VotingRegressor
 from sklearn.exceptions import NotFittedError
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import confusion_matrix, roc_auc_score
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -17,6 +18,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
 from skqspr import (
+    AssessedClassifier,
     AssessedRegressor,
     BestSubsetRegressor,
     ElementCountTransformer,
@@ -146,3 +148,73 @@ def test_mistakes_leave_no_file(page, tmp_path):
     with pytest.raises(ValueError, match="inconsistent numbers"):
         page(Ridge().fit(X, Y), X, Y, out_of_fold=Y[1:])
     assert not list(tmp_path.iterdir())
+
+
+def test_the_domain_is_the_one_that_predictions_go_through(page):
+    rng = np.random.default_rng(0)
+    x = np.linspace(0, 1, 800)
+    X, y = pd.DataFrame({"T": x}), 5 * x + rng.normal(0, 0.02 + x**2)
+    X_test = pd.DataFrame({"T": [0.1, 0.15, 0.5, 3]})
+    y_test = np.array([0.5, 0.75, 2.5, 40])
+    model = AssessedRegressor(Ridge(), random_state=0, target="Yield").fit(X, y)
+    found = page(model, X, y, out_of_fold=model.out_of_fold_, test=(X_test, y_test))
+
+    assert f"training set at most {model.domain_.limit_:.4g}" in found.text
+    assert "on the other 4 of 5 folds" in found.text
+    held_out, tested = found.text.split("7.8, 7.9")
+    lines = re.findall(r"([ABC]) (?:up to|over) \S+ (\d+) \S+% (\S+)", held_out)
+    assert [grade for grade, _, _ in lines] == ["A", "B", "C"]
+    errors = [float(error) for _, _, error in lines]
+    assert errors[0] < errors[1] / 2 < errors[2] / 4
+    far = abs(40 - model.predict(X_test)[-1])
+    assert f"D outside the domain 1 25.0% {far:.4g} 0.0%" in tested
+
+
+def test_grades_that_do_not_differ_are_not_given(page):
+    rng = np.random.default_rng(1)
+    X = rng.uniform(0, 1, (200, 1))
+    y = X[:, 0] + rng.choice([-0.1, 0.1], 200)
+    found = page(AssessedRegressor(Ridge(0.01), random_state=0).fit(X, y), X, y)
+    assert "there is one grade" in found.text
+
+
+def test_details_fill_their_fields_and_the_rest_is_marked(page, tmp_path):
+    X, path = SOLVENTS.data[["M"]], tmp_path / "details.toml"
+    lines = ['autor = "Ann"', "[model]", "model_date = 2020-01-02", "[endpoints.d]"]
+    path.write_text("\n".join([*lines, 'protocol = "TG 109"']), "utf-8-sig")
+    with pytest.warns(UserWarning, match="Did you mean 'author'"):
+        found = page(Ridge().fit(X, Y), X, Y, details=path)
+    for said in "Date of the model 2020-01-02", "protocol TG 109", "autor: Ann":
+        assert said in found.text
+    assert "Conditions To be completed (conditions)" in found.text
+    path.write_text("author: Ann")
+    with pytest.raises(ValueError, match=r"details\.toml as TOML.*line 1"):
+        page(Ridge().fit(X, Y), X, Y, details=path)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "said"), [(0.1, "in 99 rounds"), (2, "in 19 rounds"), (9, "Not run.")]
+)
+def test_scrambles_are_enough_or_none(page, monkeypatch, seconds, said):
+    clock = Mock(process_time=Mock(side_effect=[0, seconds]))
+    monkeypatch.setattr("skqspr.report._trial.time", clock)
+    X = SOLVENTS.data[["M"]].to_numpy()
+    assert said in page(Ridge().fit(X, Y), X, Y, cv=2, n_scrambles=None).text
+
+
+def test_a_classifier(page):
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-3, 3, (300, 1))
+    y = np.where(rng.normal(X[:, 0], 1.5) > 0, "<glass>", "crystal")
+    model = AssessedClassifier(LogisticRegression(), random_state=0).fit(X, y)
+    test = [[2.5], [-2.5], [50]], ["<glass>", "crystal", "crystal"]
+    found = page(model, X, y, out_of_fold=model.out_of_fold_, test=test, n_scrambles=19)
+
+    guessed = model.classes_[model.out_of_fold_.argmax(axis=1)]
+    (a, b), (c, d) = confusion_matrix(y, guessed)
+    assert f"<glass> {a} {b} crystal {c} {d}" in found.text
+    area = roc_auc_score(y, model.out_of_fold_[:, 1])
+    assert f"over the classes {area:.3f}" in found.text
+    assert "p = 0.050" in found.text
+    assert "Inside 2 100.0% 100.0% 1.00 Outside 1 0.0%" in found.text
+    assert "Reliability" in page(LogisticRegression().fit(X, y), X, y).text

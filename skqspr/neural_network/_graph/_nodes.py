@@ -86,9 +86,7 @@ def _ranges(firsts: Integers, chosen: Integers) -> tuple[Integers, Integers]:
     lengths = firsts[chosen + 1] - firsts[chosen]
     starts = np.append(0, lengths.cumsum())
     shifts = (firsts[chosen] - starts[:-1]).repeat(lengths)
-    return shifts + np.arange(
-        starts[-1]
-    ), starts
+    return shifts + np.arange(starts[-1]), starts
 
 
 def to_nodes(molecules: Iterable[Any]) -> Nodes:
