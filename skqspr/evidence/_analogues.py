@@ -101,7 +101,9 @@ def nearest(training: Training, inputs: Inputs, n: int) -> pd.DataFrame:
         "smiles": _molecule_likeness,
     }
     measures = [
-        (makers[part.kind] if isinstance(part, list) else _column_likeness)(part)
+        (makers[part.kind] if isinstance(part, chem.Structures) else _column_likeness)(
+            part
+        )
         for part in _parts(training.inputs)
     ]
     n = min(n, len(training.frame))

@@ -22,7 +22,8 @@ from skqspr._rows import Answers
 from skqspr._types import Floats
 from skqspr.validation import AssessedRegressor
 from skqspr.validation._answering import Intervals
-from skqspr.validation._coverage import join_reasons
+from skqspr.validation._assessed import Examined
+from skqspr.validation._coverage import Finding, join_reasons
 
 from ._endpoints import Endpoint, find_endpoint
 
@@ -41,8 +42,15 @@ class Check(Protocol):
         """Return each row's `reason` against it, or "", given the first step's output.
 
         `applies`, if given, is False where a table should show no number at all. Any
-        other column goes into tables, after the endpoint's name.
+        other column goes into tables, after the endpoint's name, but for `value`: what
+        a dossier shows beside the check's `title` and `limit`.
         """
+
+
+def rule_of(check: Check) -> tuple[str, str]:
+    """Return what a dossier calls a check, and what passes it."""
+    title = getattr(check, "title", type(check).__name__)
+    return title, getattr(check, "limit", "no rule applies")
 
 
 class PretrainedModel(Intervals, RegressorMixin, Estimator):
@@ -143,20 +151,26 @@ class PretrainedModel(Intervals, RegressorMixin, Estimator):
         if not len(inputs):  # Only an answer shows which columns the checks add.
             answers = self.judge(self.read(PROBES[self.record.kind]))
             return {name: values[:0] for name, values in answers.items()}
+        return self._examine(inputs, described).answers
+
+    def _examine(self, inputs: Inputs, described: Any = None) -> Examined:
         if described is None:
             described = self.estimator_[0].transform(inputs.X)
-        answers = self._finish(self.assessor_.judge(inputs, described), inputs)
+        answers, findings, sizes = self.assessor_._examine(inputs, described)
+        answers = self._finish(answers, inputs)
         reasons, applies = answers["reason"], np.ones(len(inputs), bool)
         for check in self.checks_[::-1]:  # The first check speaks first.
             found = dict(check.judge(inputs.X, described))
-            reasons = join_reasons(found.pop("reason"), reasons)
+            against = found.pop("reason")
+            values = found.pop("value", found.get("probability", against))
+            title, limit = rule_of(check)
+            failure = (fails := against != ""), against[fails]
+            findings.insert(0, Finding(title, values, limit, [failure]))
+            reasons = join_reasons(against, reasons)
             applies &= found.pop("applies", True)
             answers |= found
-        return answers | {
-            "in_domain": reasons == "",
-            "reason": reasons,
-            "applies": applies,
-        }
+        verdict = {"in_domain": reasons == "", "reason": reasons, "applies": applies}
+        return Examined(answers | verdict, findings, sizes)
 
     def assess(self, X: Any) -> pd.DataFrame:
         """As `AssessedRegressor.assess`, with the unit and condition in `attrs`."""

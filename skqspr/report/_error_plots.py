@@ -135,7 +135,8 @@ def plot_reliability(
     ranges = table.groupby(np.minimum(10 * chances // 1, 9))
     sizes = 6 + 110 * ranges.size() / ranges.size().max()
     ax = get_axes(ax)
-    ax.scatter(*ranges.mean().to_numpy().T, s=sizes, label=label, linewidths=0)
+    means = ranges.mean()
+    ax.scatter(means[0], means[1], s=sizes, label=label, linewidths=0)
     ax.plot([0, 1], [0, 1], **GUIDE)
     return finish(ax, "Predicted probability", "Share that was true")
 

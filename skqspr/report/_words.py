@@ -25,17 +25,20 @@ def _consensus(step: Any) -> str:
             members.append(
                 f"{_MEMBERS.get(learner, learner)}{where} (weight {weight:.2f})"
             )
+    mean = (
+        f"a weighted mean of these learners: {'; '.join(members)}. Their weights come "
+        "from their errors in an inner cross-validation. Columns are standardized and "
+        "cut off at five deviations."
+    )
+    if hasattr(step, "classes_"):
+        curve = "A logistic curve, fitted to held-out scores, gives the probabilities."
+        return f"Each class's score is {mean} {curve}"
     scale = "as it is"
     if getattr(step, "transformer_", None) is not None:
         scale = "as its logarithm"
     elif getattr(step, "floor_", None) is not None:
         scale = f"as the square root of its excess over {step.floor_:.4g}"
-    return (
-        f"The prediction is a weighted mean of these learners: {'; '.join(members)}. "
-        "Their weights come from their errors in an inner cross-validation. Columns "
-        "are standardized and cut off at five deviations. The target is learned "
-        f"{scale}."
-    )
+    return f"The prediction is {mean} The target is learned {scale}."
 
 
 def _function(step: Any) -> str:
@@ -61,6 +64,9 @@ _WORDS: dict[str, Callable[[Any], str] | str] = {
     "BestSubsetRegressor": "The prediction is a linear equation, fitted by least "
     "squares. Its terms are the subset of the columns that a search found best.",
     "ConsensusRegressor": _consensus,
+    "ConsensusClassifier": _consensus,
+    "MorganTransformer": "A molecule is described by how often it holds each small "
+    "circular fragment (Morgan counts).",
     "FunctionTransformer": _function,
 }
 
