@@ -12,9 +12,12 @@ from ._elements import element_properties as element_properties
 from ._formula import FormulaError as FormulaError
 from ._formula import parse_formula as parse_formula
 from ._graph import to_graphs as to_graphs
+from ._identity import flat_smiles as flat_smiles
+from ._identity import inchi_keys as inchi_keys
 from ._identity import largest_fragment as largest_fragment
 from ._identity import molecule_counts as molecule_counts
 from ._identity import molecule_key as molecule_key
+from ._identity import same_molecule as same_molecule
 from ._identity import scaffold_key as scaffold_key
 from ._index_names import HETEROATOM_INDICES as HETEROATOM_INDICES
 from ._index_names import INDEX_NAMES as INDEX_NAMES
@@ -37,7 +40,12 @@ from ._roles import ROLE_NAMES as ROLE_NAMES
 from ._roles import elements_without_data as elements_without_data
 from ._roles import role_basis as role_basis
 from ._roles import role_statistics as role_statistics
+from ._soundness import is_sound as is_sound
 from ._structures import Formulas as Formulas
 from ._structures import Structures as Structures
 from ._structures import as_text as as_text
+from ._substances import format_formulas as format_formulas
+from ._substances import hill_formula as hill_formula
+from ._substances import hill_formulas as hill_formulas
+from ._substances import is_organic as is_organic
 from ._water import water_reactions as water_reactions

@@ -1,8 +1,10 @@
 """What a molecule is, however it was written."""
 
+import re
 from collections import Counter
 
 from rdkit import Chem, rdBase
+from rdkit.Chem import rdMolHash
 from rdkit.Chem.Descriptors import MolWt
 
 from ._molecule import read_molecule
@@ -10,6 +12,7 @@ from ._polymers import read_molecule_or_polymer
 
 # The InChI library takes minutes to number a large symmetric polymer.
 _MOST_ATOMS_FOR_INCHI = 256
+_CHIRAL_LAYERS = re.compile("/[tms][^/]*")
 
 
 def flat_smiles(mol: Chem.Mol) -> str:
@@ -85,3 +88,34 @@ def molecule_counts(item: object) -> dict[str, float]:
     atoms = map(mol.GetAtomWithIdx, range(mol.GetNumAtoms()))
     counts = Counter(map(Chem.Atom.GetSymbol, atoms))
     return {symbol: float(count) for symbol, count in counts.items()}
+
+
+def inchi_keys(item: object) -> tuple[str, str]:
+    """Return a molecule's InChIKey, and that without chiral centres; "" if too large.
+
+    >>> inchi_keys("C[C@H](N)C(=O)O")
+    ('QNAYBMKLOCPYGJ-REOHCLBHSA-N', 'QNAYBMKLOCPYGJ-UHFFFAOYSA-N')
+    """
+    mol = read_molecule(item)
+    if mol.GetNumHeavyAtoms() > _MOST_ATOMS_FOR_INCHI:
+        return "", ""
+    with rdBase.BlockLogs():
+        inchi = Chem.MolToInchi(mol)
+        layers = inchi, _CHIRAL_LAYERS.sub("", inchi)
+        exact, achiral = (inchi and Chem.InchiToInchiKey(text) for text in layers)
+    return exact or "", achiral or ""
+
+
+def same_molecule(one: object, other: object) -> bool:
+    """Whether two structures differ at most as stereoisomers, tautomers or hydrates.
+
+    >>> same_molecule("CC(=O)CC(C)=O", "CC(O)=CC(C)=O"), same_molecule("CCO", "COC")
+    (True, False)
+    """
+    if molecule_key(one) == molecule_key(other):
+        return True
+    pair = [read_molecule(flat_smiles(read_molecule(item))) for item in (one, other)]
+    if max(mol.GetNumHeavyAtoms() for mol in pair) > _MOST_ATOMS_FOR_INCHI:
+        return False
+    hashed = rdMolHash.HashFunction.HetAtomTautomerv2
+    return len({rdMolHash.MolHash(mol, hashed) for mol in pair}) == 1

@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import os
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,10 +30,24 @@ SOURCES = {
 }
 
 
+def data_folder(data_home: str | Path | None) -> Path:
+    """Return the folder for downloads."""
+    folder = data_home or os.environ.get("SKQSPR_DATA") or "~/skqspr_data"
+    # Unlike Path's, this leaves the ~ of a user who has no home, and does not raise.
+    return Path(os.path.expanduser(folder))  # noqa: PTH111
+
+
 def source_path(name: str, data_home: str | Path | None) -> Path:
     """Return where a pinned file is kept, whether or not it is there."""
-    folder = Path(data_home or os.environ.get("SKQSPR_DATA") or "~/skqspr_data")
-    return folder.expanduser() / SOURCES[name].path
+    return data_folder(data_home) / SOURCES[name].path
+
+
+def is_intact(name: str, data_home: str | Path | None = None) -> bool:
+    """Whether a pinned file is at hand, with its checksum."""
+    with suppress(OSError):
+        data = source_path(name, data_home).read_bytes()
+        return hashlib.sha256(data).hexdigest() == SOURCES[name].sha256
+    return False
 
 
 def fetch_source(name: str, data_home: str | Path | None) -> Path:
@@ -42,7 +57,7 @@ def fetch_source(name: str, data_home: str | Path | None) -> Path:
     _, url, sha256 = SOURCES[name]
     path = source_path(name, data_home)
     if path.exists():
-        if hashlib.sha256(path.read_bytes()).hexdigest() == sha256:
+        if is_intact(name, data_home):
             return path
         # fetch_file would overwrite a different file of the user's that has this name.
         raise OSError(

@@ -10,7 +10,7 @@ from skqspr import chem
 from skqspr._checks import check_choice
 
 from ._common import fetch_source, make_bunch, source_path
-from ._organic_sources import READERS, inchi_key
+from ._organic_sources import READERS, Reader, inchi_key
 
 ORGANIC_ENDPOINTS = tuple(READERS)
 # These load from their first source alone, unless the other files are at hand.
@@ -91,16 +91,7 @@ def load_organic(
         extra = [name for reader in readers[1:] for name in reader.files]
         if not all(source_path(name, data_home).exists() for name in extra):
             readers = readers[:1]
-    tables = [
-        read(*(fetch_source(name, data_home) for name in files)).assign(source=source)
-        for source, read, files in readers
-    ]
-    rows = _identified(pd.concat(tables, ignore_index=True))
-    if endpoint in _HASHED:
-        rows = _cleaned(rows, endpoint).dropna(subset="value")
-    if endpoint in _HASHED + _HASHED_AS_PUBLISHED:
-        rows["test"] = [zlib.crc32(key.encode()) % 5 == 0 for key in rows["key"]]
-    frame = _merged(_cleaned(rows, endpoint)).rename(columns={"value": endpoint})
+    frame = read_organic(endpoint, readers, data_home).reset_index(drop=True)
     result = make_bunch(
         frame,
         data="smiles",
@@ -112,6 +103,22 @@ def load_organic(
     if not return_X_y:
         result.test = result.frame["test"].to_numpy()
     return result
+
+
+def read_organic(
+    endpoint: str, readers: list[Reader], data_home: str | Path | None
+) -> pd.DataFrame:
+    """Merge some of an endpoint's sources into a table indexed by InChIKey."""
+    tables = [
+        read(*(fetch_source(name, data_home) for name in files)).assign(source=source)
+        for source, read, files in readers
+    ]
+    rows = _identified(pd.concat(tables, ignore_index=True))
+    if endpoint in _HASHED:
+        rows = _cleaned(rows, endpoint).dropna(subset="value")
+    if endpoint in _HASHED + _HASHED_AS_PUBLISHED:
+        rows["test"] = [zlib.crc32(key.encode()) % 5 == 0 for key in rows["key"]]
+    return _merged(_cleaned(rows, endpoint)).rename(columns={"value": endpoint})
 
 
 def _identified(rows: pd.DataFrame) -> pd.DataFrame:
