@@ -99,6 +99,11 @@ def each_chunk(
         yield from zip(chunks, bar, strict=True)
 
 
+def blank_like(values: Array, n_rows: int) -> Array:
+    """Return a column of the same type for rows that have no answer."""
+    return np.full(n_rows, _BLANKS.get(values.dtype.kind, ""), dtype=values.dtype)
+
+
 def answer_readable(
     answer: Callable[[Array], Answers], n_rows: int, reasons: Mapping[int, str]
 ) -> Answers:
@@ -119,8 +124,7 @@ def answer_readable(
             errors[rows[list(error.reasons)]] = list(error.reasons.values())
     if len(rows) < n_rows:
         for name, values in answers.items():
-            blank = _BLANKS.get(values.dtype.kind, "")
-            answers[name] = np.full(n_rows, blank, dtype=values.dtype)
+            answers[name] = blank_like(values, n_rows)
             answers[name][rows] = values
     return answers | {"error": errors}
 

@@ -8,7 +8,16 @@ import numpy as np
 import pandas as pd
 
 from skqspr._rows import Answers, each_chunk
+from skqspr._types import Floats
 from skqspr.tables import Table
+
+
+def round_to_digits(values: Floats, digits: Any) -> Floats:
+    """Round to significant digits: one number of them, or one for each value."""
+    pairs = zip(
+        values.tolist(), np.broadcast_to(digits, len(values)).tolist(), strict=True
+    )
+    return np.array([float("%.*g" % (n, value)) for value, n in pairs])  # noqa: UP031
 
 
 class Blocks:

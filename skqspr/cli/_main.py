@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import signal
 import sys
 import warnings
@@ -91,12 +92,33 @@ def _options(*options: Callable[..., Any]) -> Callable[..., Any]:
     return apply
 
 
-_file_options = _options(
-    click.option(
+def _kind_option(*kinds: str) -> Callable[..., Any]:
+    return click.option(
         "--kind",
-        type=click.Choice(KINDS, case_sensitive=False),
+        type=click.Choice(kinds, case_sensitive=False),
         help="What the structures are, if no heading says.",
-    ),
+    )
+
+
+def _split_properties(ctx: click.Context, param: click.Parameter, given: Any) -> Any:
+    """Return the endpoints in lists such as "a,b", or None if there was no list."""
+    if not given:
+        return None
+    from skqspr.pretrained import ENDPOINTS
+
+    choice = click.Choice(dict.fromkeys(one.name for one in ENDPOINTS), False)
+    names = [name.strip() for name in ",".join(given).split(",")]
+    return [choice(re.sub("[ -]", "_", name), param, ctx) for name in names]
+
+
+_properties_option = click.option(
+    "-p",
+    "--properties",
+    multiple=True,
+    callback=_split_properties,
+    help="The endpoints to give, as in melting_point,log_kow. By default, all.",
+)
+_file_options = _options(
     click.option("--sheet", help="The sheet, in a workbook with several tables."),
     click.option("--encoding", default="utf-8", help="The encoding of a text file."),
     click.option(
@@ -107,9 +129,12 @@ _file_options = _options(
         help="How many cores to use; -1 for all.",
     ),
 )
-_table_options = _options(
-    click.option("--column", help="The structures' heading, if not formula or SMILES."),
-    _file_options,
+_column_option = click.option(
+    "--column", help="The structures' heading, if not formula or SMILES."
+)
+_table_options = _options(_column_option, _kind_option(*KINDS), _file_options)
+_inventory_options = _options(
+    _column_option, _kind_option(*KINDS, "cas", "name"), _file_options
 )
 _row_options = _options(
     click.argument("structures", nargs=-1),
@@ -167,23 +192,37 @@ def main() -> None:
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A stored model to use. Opening it runs code: use only files you trust.",
 )
-@_table_options
+@_properties_option
+@_inventory_options
 @_decimal_option
-def predict(output: Path | None, model: Path | None, jobs: int, **source: Any) -> None:
-    """Predict properties, each with an interval and a domain check.
+def predict(
+    output: Path | None, model: Path | None, properties: Any, jobs: int, **source: Any
+) -> None:
+    """Predict properties, each with an interval, a domain check and any measured value.
 
-    The built-in models give the boiling point, melting point, water solubility and
-    pyrolysis point of inorganic compounds.
+    A substance is given by its formula, SMILES, InChI, CAS number or name. Organic and
+    inorganic ones each go to their own built-in models. Nothing is downloaded.
 
     \b
     Examples:
-      skqspr predict NaCl "CuSO4·5H2O"
-      skqspr predict -i compounds.xlsx -o out.csv
+      skqspr predict NaCl CCO 108-88-3 "bisphenol A"
+      skqspr predict -i inventory.xlsx -o out.xlsx --properties solubility
       skqspr predict -i new.csv --model model.joblib
     """
     from . import _predict, _source
 
-    _predict.predict(_source.Source(**source), output, model, jobs)
+    _predict.predict(_source.Source(**source), output, model, properties, jobs)
+
+
+@main.command()
+def fetch() -> None:
+    """Download the public tables of measured values, for predict to show.
+
+    They go to $SKQSPR_DATA, or else ~/skqspr_data. A file that is there is kept.
+    """
+    from . import _fetch
+
+    _fetch.fetch()
 
 
 @main.command()
@@ -244,6 +283,7 @@ def predict(output: Path | None, model: Path | None, jobs: int, **source: Any) -
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For folds and models."
 )
 @click.option("--skip-bad", is_flag=True, help="List bad rows and go on without them.")
+@_kind_option(*KINDS)
 @_file_options
 @_decimal_option
 def fit(output: Path | None, report: Path | None, jobs: int, **options: Any) -> None:

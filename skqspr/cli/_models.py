@@ -8,9 +8,10 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from skqspr import load_model
+from skqspr._headings import holds_names
 from skqspr._inputs import named_columns, read_structures
+from skqspr._walk import readers
 from skqspr.tables import Table, read_numbers
-from skqspr.tables._headings import holds_names
 from skqspr.validation._answering import Answering
 
 from ._errors import UserError
@@ -45,11 +46,14 @@ def row_names(table: Table) -> list[str]:
     return [""] * len(table)
 
 
-def _columns(model: Any) -> dict[Any, str | None]:
-    inner = (
+def _pipeline(model: Any) -> Any:
+    return (
         getattr(model, "estimator_", model) if isinstance(model, Answering) else model
     )
-    return named_columns(inner, getattr(model, "_kinds", {}))
+
+
+def _columns(model: Any) -> dict[Any, str | None]:
+    return named_columns(_pipeline(model), getattr(model, "_kinds", {}))
 
 
 def open_model(path: Path) -> Any:
@@ -72,10 +76,17 @@ def open_rows(source: Source, model: Any) -> tuple[Table, Any, dict[int, str]]:
     X: Any = table.columns[column]
     known: dict[int, str] = {}
     if first is not None:
+        steps = [s for s, _ in readers(_pipeline(model)) if hasattr(s, "_refusals")]
+        categories = {c for step in steps for c in np.array(step.categories, ndmin=1)}
         X = pd.DataFrame({first: X}, dtype=object)
         for name, other_kind in others:
-            if other_kind:
-                X[name] = table.columns[table.find(name)]
+            if other_kind or name in categories:
+                X[name] = pd.Series(table.columns[table.find(name)], dtype=object)
+            elif any(step.allow_gaps for step in steps):
+                X[name], reasons = read_numbers(table, table.find(name), source.decimal)
+                # As a gap, a cell such as ">300" would be answered.
+                X.loc[list(reasons), name] = np.inf
+                known |= reasons
             else:
                 X[name], reasons = source.measured(table, name)
                 known |= reasons

@@ -1,99 +1,67 @@
 """`skqspr predict`."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from skqspr import chem
-from skqspr._inputs import Inputs, read_structures
 from skqspr._rows import Answers
-from skqspr.pretrained._endpoints import endpoints_of
-from skqspr.pretrained._table import answer_properties
-from skqspr.tables import Table
-from skqspr.validation._answering import Answering, predictions
+from skqspr.pretrained._endpoints import ENDPOINTS
+from skqspr.pretrained._identify import identify
+from skqspr.pretrained._table import answer_substances, plan_table, with_flags
 
-from ._answers import Blocks
+from ._answers import Blocks, round_to_digits
 from ._errors import UserError
-from ._models import open_model, open_rows
+from ._fetch import index_tables, showing_progress
+from ._inventory import open_inventory
 from ._output import check_distinct, open_output
 from ._source import Source
-from ._terminal import show_properties, show_table
+from ._terminal import show_answers, show_properties
 
 # For the columns that have no unit's decimals to go by.
 _DIGITS = 4
+_DECIMALS = {
+    column: one.unit.decimals + 2
+    for one in ENDPOINTS
+    for column in [*one.columns.values(), one.measured_columns["value"]]
+}
 
 
-def _with_composition(answers: Answers, structures: chem.Structures) -> Answers:
-    """Show first how each row was read."""
-    texts = list(map(chem.format_formula, chem.as_mappings(structures.as_written)))
-    shown = np.where(answers["error"] == "", np.array(texts, dtype=object), "")
-    return {"composition": shown} | answers
-
-
-def _properties(kind: str, cells: list[Any]) -> Answers:
-    structures = read_structures(cells, kind)
-    answers = answer_properties(kind, structures)
-    decimals = {
-        column: endpoint.unit.decimals + 2
-        for endpoint in endpoints_of(kind)
-        for column in endpoint.columns.values()
-    }
+def _rounded(kinds: Sequence[str], names: Sequence[str], rows: pd.DataFrame) -> Answers:
+    answers = with_flags(answer_substances(kinds, names, rows))
     for name, values in answers.items():
-        if name in decimals:
-            answers[name] = values.round(decimals[name])
-        elif values.dtype.kind == "f":
-            answers[name] = np.array(
-                [f"{v:.{_DIGITS}g}" for v in values.tolist()], float
-            )
-    return _with_composition(answers, structures)
+        if name in _DECIMALS:
+            answers[name] = values.round(_DECIMALS[name])
+        elif values.dtype == np.float64:
+            answers[name] = round_to_digits(values, _DIGITS)
+    return answers
 
 
-def _own_model(model: Any, X: Any) -> Answers:
-    if isinstance(model, Answering):
-        answers = (inputs := model.read(X)).answer(model.judge)
-        if (applies := answers.pop("applies", None)) is not None:
-            for name in "prediction", "lower", "upper":
-                answers[name][~applies] = np.nan
-    else:
-        answers = (inputs := Inputs.read(model, X, {})).answer(
-            partial(predictions, model)
-        )
-    labels = {
-        name: np.full(len(X), text, dtype=object)
-        for name in ("unit", "condition")
-        if (text := getattr(model, name, ""))
-    }
-    answers = {"prediction": answers["prediction"]} | labels | answers
-    return _with_composition(answers, next(iter(inputs.structures.values())))
-
-
+@showing_progress()
 def predict(
-    source: Source, output: Path | None, model: Path | None, n_jobs: int | None
+    source: Source,
+    output: Path | None,
+    model: Path | None,
+    properties: list[str] | None,
+    n_jobs: int | None,
 ) -> None:
     check_distinct([output], [source.path, model])
-
-    def show(table: Table, results: pd.DataFrame) -> None:
-        return (
-            show_table(table, results)
-            if model
-            else show_properties(kind, table, results)
+    if model and properties:
+        raise UserError(
+            "--properties chooses among the built-in models; --model has one."
         )
-
-    with open_output(output, show) as write:
+    with open_output(output, show_answers if model else show_properties) as write:
         if model:
-            answer = partial(_own_model, stored := open_model(model))
-            table, X, known = open_rows(source, stored)
+            from ._own_model import open_for_model
+
+            table, answer, X, known = open_for_model(source, model)
         else:
-            table, column, kind = source.open()
-            if not endpoints_of(kind):
-                raise UserError(
-                    "The built-in models read formulas of inorganic compounds. For "
-                    "SMILES, train one with `skqspr fit` and pass it as --model."
-                )
-            answer, X, known = partial(_properties, kind), table.columns[column], {}
+            table, X = open_inventory(source)
+            X, known = identify(X, n_jobs), {}
+            index_tables(*(plan := plan_table(X, properties)))
+            answer = partial(_rounded, *plan)
         blocks = Blocks(answer, X, known | table.unreadable, n_jobs)
         write(table, blocks)
     blocks.report(table)

@@ -13,6 +13,11 @@ from skqspr.tables import KINDS, Table, read_cells, read_numbers
 from ._errors import UserError
 
 
+def check_has_rows(table: Table) -> None:
+    if not len(table):
+        raise UserError("The table has a header but no rows.")
+
+
 @dataclass
 class Source:
     """The options that say where the structures are."""
@@ -25,6 +30,25 @@ class Source:
     decimal: str | None = None
     structures: Sequence[str] = ()
 
+    def read(
+        self, wanted: Sequence[str], kind: str | None = None, identifiers: bool = False
+    ) -> Table:
+        """Return the arguments as a table, or the table under a wanted heading."""
+        if (self.path is None) == (not self.structures):
+            raise UserError(
+                "Give either structures or a table with -i (-i - for standard input)."
+            )
+        if self.path is None:
+            texts = [t.encode(errors="replace").decode() for t in self.structures]
+            places = range(1, len(texts) + 1)
+            return Table([kind or "formula"], [texts], places, "argument")
+        options = self.encoding, self.sheet, kind, identifiers
+        table = read_cells(self.path, wanted, *options)
+        table.decimal = self.decimal
+        if skipped := table.list_skipped():
+            click.echo(skipped, err=True)
+        return table
+
     def open(
         self, kind: str | None = None, heading: str | None = None
     ) -> tuple[Table, int, str]:
@@ -35,17 +59,10 @@ class Source:
         if kind and self.kind not in (None, kind):
             raise UserError(f"The model reads {kind}, but --kind says {self.kind}.")
         kind = kind or self.kind
-        if (self.path is None) == (not self.structures):
-            raise UserError(
-                "Give either structures or a table with -i (-i - for standard input)."
-            )
-        if self.path is None:
-            kind, places = kind or "formula", range(1, len(self.structures) + 1)
-            texts = [t.encode(errors="replace").decode() for t in self.structures]
-            return Table([kind], [texts], places, "argument"), 0, kind
         wanted = [self.column] if self.column else [*KINDS, *filter(None, [heading])]
-        table = read_cells(self.path, wanted, self.encoding, self.sheet, kind)
-        table.decimal = self.decimal
+        table = self.read(wanted, kind)
+        if self.path is None:
+            return table, 0, table.header[0]
         column = self.column or (heading if heading in table.header else None)
         position, kind = table.find_structures(column, kind)
         if not self.kind and table.kind_of(position) not in (None, kind):
@@ -53,10 +70,7 @@ class Source:
                 f"The model reads {kind}, which is not what the heading "
                 f"{table.header[position]!r} says. If it is right, pass --kind {kind}."
             )
-        if skipped := table.list_skipped():
-            click.echo(skipped, err=True)
-        if not len(table):
-            raise UserError("The table has a header but no rows.")
+        check_has_rows(table)
         if position != table.structure:
             table.unreadable = {}
         return table, position, kind

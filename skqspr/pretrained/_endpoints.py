@@ -34,6 +34,15 @@ class Endpoint(NamedTuple):
         parts = {"prediction": "", "lower": "_lower", "upper": "_upper"}
         return {key: self.name + part + self.unit.suffix for key, part in parts.items()}
 
+    @property
+    def measured_columns(self) -> dict[str, str]:
+        """The names for a measured value, its source, and whether it was learned."""
+        return {
+            "value": f"{self.name}_measured{self.unit.suffix}",
+            "source": f"{self.name}_measured_source",
+            "trained": f"{self.name}_trained_on",
+        }
+
 
 CELSIUS, NOT_BELOW_0_K = Unit("°C", "_C", 0), (-273.15, inf)
 LOG_MOLAR, BELOW_100_MOLAR = Unit("log10 mol/L", "_log_mol_per_L", 2), (-inf, 2.0)

@@ -1,9 +1,9 @@
 from ._frames import read_table as read_table
 from ._frames import write_table as write_table
-from ._headings import KINDS as KINDS
 from ._numbers import read_numbers as read_numbers
 from ._read import SUFFIXES as SUFFIXES
 from ._read import read_cells as read_cells
+from ._table import KINDS as KINDS
 from ._table import Table as Table
 from ._table import TableError as TableError
 from ._write import open_writer as open_writer

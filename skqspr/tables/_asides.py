@@ -7,8 +7,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from skqspr._headings import fold, holds_names
+
 from ._header import Header, is_structure
-from ._headings import fold, holds_names
 from ._numbers import is_number
 from ._table import Line, cell_at, filled, is_blank
 

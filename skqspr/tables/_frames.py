@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ._headings import KINDS
+from skqspr._headings import KINDS
+
 from ._numbers import holds_labels, is_gap, is_number, read_numbers
 from ._read import read_cells
 from ._table import Table, TableError, is_blank

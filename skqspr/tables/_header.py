@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from skqspr import chem
+from skqspr._headings import fold, identifier_under, structures_under
 
-from ._headings import fold, structures_under
 from ._numbers import is_number
 from ._table import Line, cell_at, filled, is_blank
 
@@ -20,11 +20,13 @@ SAMPLE = 20
 class Wanted(NamedTuple):
     """The headings that mark the header, and the kind of structure if it is known.
 
-    "formula" and "smiles" stand for their longer forms too.
+    "formula" and "smiles" stand for their longer forms too. With `identifiers`, a
+    heading of CAS numbers or names will do where there is none of these.
     """
 
     headings: Sequence[str]
     kind: str | None = None
+    identifiers: bool = False
 
 
 def is_structure(cell: Any, kind: str | None) -> bool:
@@ -92,6 +94,19 @@ def _with_wanted_heading(lines: Sequence[Line], wanted: Wanted) -> Header | None
     return best
 
 
+def _with_identifiers(lines: Sequence[Line]) -> Header | None:
+    """Return the fullest line with a heading of CAS numbers or, failing that, names."""
+    found = []
+    for at, (_, cells) in enumerate(lines):
+        kinds = {
+            i: h.kind for i, cell in enumerate(cells) if (h := identifier_under(cell))
+        }
+        if kinds:
+            header = Header(cells, at, dict.fromkeys(kinds))
+            found.append((("cas" in kinds.values(), header.size, -at), header))
+    return max(found)[1] if found else None
+
+
 def _made_up(lines: Sequence[Line], kind: str | None) -> Header | None:
     """Name the columns of a file that starts with its first structure."""
     first, sample = lines[0].cells, lines[:SAMPLE]
@@ -113,6 +128,8 @@ def find_header(lines: Sequence[Line], wanted: Wanted) -> Header:
     """Return the header. Failing a wanted heading, it is the first line of cells."""
     lines = lines[:HEADER_WITHIN]
     header = _with_wanted_heading(lines, wanted)
+    if header is None and wanted.identifiers:
+        header = _with_identifiers(lines)
     if header is None and wanted.kind in wanted.headings:
         header = _made_up(lines, wanted.kind)
     if header is None:

@@ -7,10 +7,10 @@ from itertools import zip_longest
 from typing import Any
 
 from skqspr._errors import quote
+from skqspr._headings import KINDS, fold
 
 from . import _asides
 from ._header import SAMPLE, Header, Wanted, as_header, find_header, is_structure
-from ._headings import KINDS, fold
 from ._numbers import is_number
 from ._table import (
     Line,

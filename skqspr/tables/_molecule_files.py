@@ -7,10 +7,10 @@ from rdkit import Chem, rdBase
 
 from skqspr import chem
 from skqspr._errors import quote
+from skqspr._headings import fold, holds_names
 
 from ._delimited import read_delimited
 from ._header import Wanted, as_header, is_structure
-from ._headings import fold, holds_names
 from ._layout import arrange
 from ._numbers import is_number
 from ._table import Line, Table, TableError, check_shape

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
+from skqspr._headings import KINDS
+
 from ._delimited import read_delimited
 from ._header import Wanted
-from ._headings import KINDS
 from ._table import MAX_BYTES, Table, TableError, check_bytes
 from ._workbook import READERS, read_workbook
 
@@ -66,6 +67,7 @@ def read_cells(
     encoding: str = "utf-8",
     sheet: str | None = None,
     kind: str | None = None,
+    identifiers: bool = False,
 ) -> Table:
     """Read a table file with every cell as it was typed, and convert nothing.
 
@@ -81,12 +83,14 @@ def read_cells(
         By default, the one visible sheet that has such a header.
     kind : {"formula", "smiles"}, optional
         What the structures are. A file with no header needs it.
+    identifiers : bool, default=False
+        Whether a heading of CAS numbers or names will do, failing the others.
 
     Returns
     -------
     Table
     """
-    path, wanted = Path(path), Wanted(headings, kind)
+    path, wanted = Path(path), Wanted(headings, kind, identifiers)
     is_packed = path.suffix.lower() == ".gz"
     suffix = Path(path.stem if is_packed else path).suffix.lower()
     if suffix in _NOT_READ:

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from skqspr._errors import quote
-
-from ._headings import KINDS, fold, says_by_weight, structures_under
+from skqspr._headings import KINDS, fold, says_by_weight, structures_under
 
 MAX_BYTES = 2**30
 MAX_COLUMNS = 16_384

@@ -12,8 +12,8 @@ from typing import Any, TextIO
 import pandas as pd
 
 from skqspr._files import atomic_path
+from skqspr._headings import fold
 
-from ._headings import fold
 from ._table import Table, TableError
 
 _SEPARATORS = {".csv": ",", "": ",", ".tsv": "\t", ".txt": "\t"}

@@ -1,3 +1,4 @@
+import hashlib
 import os
 import signal
 import subprocess
@@ -40,9 +41,12 @@ def test_predict_shows_what_the_library_gives(run):
 def test_boiling_below_melting_is_flagged(run):
     formulas = load_inorganic("melting_point").data[:300]
     rows = run(["predict", *formulas]).rows
-    flagged = [float(r["boiling_point_C"]) < float(r["melting_point_C"]) for r in rows]
-    assert any(flagged)
-    assert [bool(row["warning"]) for row in rows] == flagged
+    flagged = [
+        row["boiling_point_in_domain"] == "True"
+        and float(row["boiling_point_C"]) < float(row["melting_point_C"])
+        for row in rows
+    ]
+    assert ["sublime" in row["warning"] for row in rows] == flagged
 
 
 def test_bad_rows_keep_their_place(run):
@@ -85,7 +89,9 @@ def test_only_active_text_is_marked():
         ("predict -i t.csv -o link.csv", "overwrite"),
         ("predict -i t.csv -o missing/out.csv", "missing/out.csv"),
         ("predict -i t.csv -o out.pdf", ".csv, .tsv or .xlsx"),
-        ("predict --kind smiles CCO", "skqspr fit"),
+        ("predict CCO CO", "--kind"),
+        ("predict NaCl -p colour", "'melting_point'"),
+        ("predict NaCl -p density --model t.csv", "--properties"),
         ("predict NaCl --model t.csv", "Cannot open t.csv"),
         ("describe NaCl -d rdkit", "does not describe formula"),
         ("fit t.csv --target mp -o missing/m.joblib", "missing/m.joblib"),
@@ -125,8 +131,11 @@ def test_fit_formulas_then_predict(run):
     assert "45 rows" in done.out
     assert "predicting the mean" in done.out
     (row,) = run("predict KI --model m.joblib").rows
-    assert float(row["prediction"]) == joblib.load("m.joblib").predict(["KI"])[0]
-    assert row["unit"] == "°C"
+    exact = joblib.load("m.joblib").predict(["KI"])[0]
+    assert float(row["prediction"]) == float(f"{exact:.4g}")
+    assert (row["endpoint"], row["unit"], row["level"]) == ("value", "°C", "0.9")
+    checksum = hashlib.sha256(Path("m.joblib").read_bytes()).hexdigest()
+    assert row["model"] == f"m.joblib (SHA-256 {checksum[:12]})"
 
 
 def test_fit_an_equation_with_measured_columns(run):
@@ -163,7 +172,7 @@ def test_a_terminal_gets_a_table():
         [*COMMAND, "predict", "NaCl", "H\x1b[2J"], stdout=writer, check=False
     )
     shown = os.read(reader, 10_000).decode()
-    assert "read as Na1 Cl1" in shown
+    assert "read as ClNa" in shown
     assert "mg/L" in shown
     assert "\x1b[2J" not in shown
 

@@ -46,6 +46,7 @@ def test_organic_formulas_are_out_of_domain(endpoint):
 )
 def test_answers_are_finite_and_above_absolute_zero(compositions):
     table = predict_properties([*compositions, "He", "H2"])
+    table = table.drop(columns=table.filter(like="_measured"))
     assert np.isfinite(table.select_dtypes(float)).all(axis=None)
     assert (table.filter(regex="_C$") >= -273.15).all(axis=None)
 

@@ -1,6 +1,7 @@
 """What a heading says that its column holds."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 KINDS = "formula", "smiles"
@@ -18,6 +19,15 @@ _LONG_HEADING = re.compile(
 )
 _WORD_BREAK = re.compile(r"[-_.:#()\[\]]|(?<=[a-z]{3})(?=[A-Z])")
 _BY_WEIGHT = re.compile(r"\b(?:wt|weight|mass)\W*(?:%|percent|fraction)|%\W*w[t/]")
+# Headings of CAS numbers and names. Of several columns, the earlier pattern's is read.
+_IDENTIFIERS = (
+    ("cas", re.compile(r"cas ?(?:registry )?(?:rn|no|nr|n°|num|number|nummer)?")),
+    ("name", re.compile(r"(?:(?:substance|chemical|compound|preferred|iupac) ?)name")),
+    ("name", re.compile(r"(?:record )?name|substance|chemical")),
+    ("name", re.compile(r"(?:\w+ )name|compound|material")),
+)
+# That one may as well head formulas or labels, so it is never read alone.
+_VAGUE = len(_IDENTIFIERS) - 1
 
 
 class Structures(NamedTuple):
@@ -43,6 +53,33 @@ def structures_under(heading: Any) -> Structures | None:
     if match := _LONG_HEADING.fullmatch(words):
         return Structures(2 if "inchi" in match[1] else 1, _KIND_OF_WORD[match[1]])
     return None
+
+
+def identifier_under(heading: Any) -> Structures | None:
+    """Say whether a heading announces structures, CAS numbers or names."""
+    words = fold(_WORD_BREAK.sub(" ", str(heading)[:_LONGEST_HEADING]))
+    ranked = enumerate(_IDENTIFIERS)
+    fitting = (
+        Structures(i, kind) for i, (kind, rule) in ranked if rule.fullmatch(words)
+    )
+    return structures_under(heading) or next(fitting, None)
+
+
+def find_identifiers(header: Sequence[Any]) -> dict[str, int]:
+    """Return the columns, if any, of "formula", "smiles", "cas" and "name"."""
+    named = {i: what for i, one in enumerate(header) if (what := identifier_under(one))}
+    has_plain = any(fold(heading) in KINDS for heading in header)
+    found = {}
+    for kind in *KINDS, "cas", "name":
+        ranks = {i: what.rank for i, what in named.items() if what.kind == kind}
+        best = [i for i, rank in ranks.items() if rank == min(ranks.values())]
+        if len(best) == 1 or (best and kind == "name"):
+            found[kind] = best[0]
+        elif best and (not has_plain or fold(header[best[0]]) in KINDS):
+            shown = ", ".join(repr(header[i]) for i in best)
+            raise ValueError(f"Several columns could hold the structures: {shown}.")
+    is_vague = list(found) == ["name"] and named[found["name"]].rank == _VAGUE
+    return {} if is_vague else found
 
 
 def says_by_weight(text: Any) -> bool:
