@@ -33,6 +33,7 @@ def fitted_models():
         (skqspr.ElectronConfigTransformer(normalize=True), formulas),
         (skqspr.ElementCountTransformer(), formulas),
         (skqspr.CompositionTransformer(), formulas),
+        (skqspr.FormulaEncoder(), formulas),
         (skqspr.MMCITransformer(mci=True), smiles),
         (skqspr.RDKitTransformer(), smiles),
         (skqspr.MorganTransformer(n_columns=64), smiles),

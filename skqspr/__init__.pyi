@@ -1,6 +1,7 @@
 from . import chem as chem
 from . import datasets as datasets
 from . import descriptors as descriptors
+from . import encoders as encoders
 from . import ensemble as ensemble
 from . import evidence as evidence
 from . import linear_model as linear_model
@@ -26,6 +27,7 @@ from .descriptors import MorganTransformer as MorganTransformer
 from .descriptors import RandomVariables as RandomVariables
 from .descriptors import RDKitTransformer as RDKitTransformer
 from .ensemble import ConsensusClassifier as ConsensusClassifier
+from .encoders import FormulaEncoder as FormulaEncoder
 from .ensemble import ConsensusRegressor as ConsensusRegressor
 from .ensemble import SubsetMLPRegressor as SubsetMLPRegressor
 from .linear_model import BestSubsetRegressor as BestSubsetRegressor

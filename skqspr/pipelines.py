@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import get_tags
 
-from skqspr import descriptors, ensemble, linear_model, neural_network
+from skqspr import descriptors, encoders, ensemble, linear_model, neural_network
 from skqspr._checks import check_choice
 
 _PAPER_NAMES = "hidden_layer_sizes activation optimizer alpha dropout max_epochs"
@@ -62,16 +62,12 @@ def make_formula_model(random_state: Any = None) -> Pipeline:
 
     Examples
     --------
-    >>> make_formula_model()
-    Pipeline(steps=[('descriptors', CompositionTransformer()),
-                    ('regressor', ConsensusRegressor())])
+    >>> make_formula_model().steps
+    [('descriptors', FormulaEncoder()), ('regressor', ConsensusRegressor(blocks=...))]
     """
-    return Pipeline(
-        [
-            ("descriptors", descriptors.CompositionTransformer()),
-            ("regressor", ensemble.ConsensusRegressor(random_state)),
-        ]
-    )
+    encoder = encoders.FormulaEncoder()
+    learner = ensemble.ConsensusRegressor(random_state, blocks=encoder.blocks)
+    return Pipeline([("descriptors", encoder), ("regressor", learner)])
 
 
 def make_smiles_model(random_state: Any = None) -> Pipeline:

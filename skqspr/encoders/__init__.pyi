@@ -1,0 +1,1 @@
+from ._formulas import FormulaEncoder as FormulaEncoder
