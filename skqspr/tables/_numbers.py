@@ -67,20 +67,23 @@ def _marks_shown(readings: Iterable[dict[str, float]]) -> Counter[str]:
     )
 
 
-def _fits_thousands(sizes: list[list[float]]) -> bool:
+def _fits_thousands(readings: list[dict[str, float]]) -> bool:
     """Whether the clear numbers are nearer to 2852 than to 2.852, by ratio."""
+    sizes = [list(set(map(abs, reading.values()))) for reading in readings]
     clear = max((size[0] for size in sizes if len(size) == 1), default=0)
-    return any(clear**2 > size[0] * size[1] for size in sizes if len(size) == 2)
+    return any(clear * clear > size[0] * size[1] for size in sizes if len(size) == 2)
 
 
 def _settle(table: Table, readings: list[dict[str, float]]) -> dict[str, str]:
     """Say under which decimal mark to read "1,234" and "1.234", where that is safe."""
-    sizes = [list({abs(v) for v in reading.values()}) for reading in readings]
-    shown, unclear = _marks_shown(readings), sum(len(size) > 1 for size in sizes)
+    unclear = sum(len(r) > 1 and r["."] != r[","] for r in readings)
+    if not unclear:
+        return {}
+    shown = _marks_shown(readings)
     if len(shown) == 1 and shown.total() >= unclear:
         # Only most of a column, never one slip, makes the other mark a thousands mark.
         return dict.fromkeys(_PATTERNS, *shown)
-    if not unclear or (not shown and _fits_thousands(sizes)):
+    if not shown and _fits_thousands(readings):
         return {}
     if not shown and table.separator != ",":
         cells = (

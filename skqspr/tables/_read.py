@@ -1,12 +1,13 @@
 """Opening a file, and choosing its reader."""
 
+import gc
 import gzip
 import io
 import os
 import sys
 import zlib
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from skqspr._headings import KINDS
@@ -61,6 +62,19 @@ def _decode(data: bytes, encoding: str) -> str:
     return text
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Searching the growing rows for cycles would double the time to read them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def read_cells(
     path: str | os.PathLike[str],
     headings: Sequence[str] = KINDS,
