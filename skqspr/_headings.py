@@ -1,6 +1,7 @@
 """What a heading says that its column holds."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ _LONG_HEADING = re.compile(
     rf"(?:(?!(?:by|of|and|with|no) )\w+ ){{0,2}}({'|'.join(_KIND_OF_WORD)})"
     r"(?: (?:string|code|canonical|isomeric|standard|pretty|reduced|hill|at ?%))?"
 )
-_WORD_BREAK = re.compile(r"[-_.:#()\[\]]|(?<=[a-z]{3})(?=[A-Z])")
+_WORD_BREAK = re.compile(r"[-_.:#()\[\]*†¹²³ᵃᵇᶜ]|(?<=[a-z]{3})(?=[A-Z])")
 _BY_WEIGHT = re.compile(r"\b(?:wt|weight|mass)\W*(?:%|percent|fraction)|%\W*w[t/]")
 # Headings of CAS numbers and names. Of several columns, the earlier pattern's is read.
 _IDENTIFIERS = (
@@ -38,9 +39,9 @@ class Structures(NamedTuple):
 
 
 def fold(cell: Any) -> str:
-    """Return a heading without its letter case and stray spaces."""
+    """Return a heading without its letter case, raised digits and stray spaces."""
     text = str(cell)[:_LONGEST_HEADING].replace("\ufeff", "")
-    return " ".join(text.split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
 
 
 def structures_under(heading: Any) -> Structures | None:

@@ -15,8 +15,10 @@ from ._table import Line, cell_at, filled, is_blank
 
 # What stands in a row of units where there is no unit: "-", "[–]", ":--", "Units".
 _is_no_unit = re.compile(r"[(\[]?(?:[-–—:=/ ]*|units?:?)[)\]]?").fullmatch
-# ">300" and "25 °C" are values; "1/K" and "10⁻³ S/cm" are units.
-_is_value = re.compile(r"(?!\W*(?:1/[^\W\d]|10[\^⁻⁰¹²³⁴-⁹]))\W*\d").match
+# ">300" and "dec." are values; "1/K" and "10⁻³ S/cm" are units.
+_is_value = re.compile(
+    r"(?!\W*(?:1/[^\W\d]|10[\^⁻⁰¹²³⁴-⁹]))\W*(?:\d|dec\b|decomp|subl)"
+).match
 _is_code = re.compile(r" *[A-Z]+[-_ ]?\d+ *").fullmatch
 # "* estimated", "# exported", "Source: CRC", "Table 2".
 _is_marked = re.compile(
@@ -78,12 +80,11 @@ def is_comment(cells: Sequence[Any], header: Header) -> bool:
 def is_footnote(cells: Sequence[Any], header: Header) -> bool:
     """Whether a line that is set apart below the rows reads as a note."""
     text = _lone_text(cells, header)
-    column = next(i for i, cell in enumerate(cells) if not is_blank(cell))
-    if any(map(is_number, cells[: len(header.cells)])) or not _has_word(text):
+    has_number = any(map(is_number, cells[: len(header.cells)]))
+    if has_number or is_blank(cells[0]) or not _has_word(text):
         return False
     return bool(_is_sentence(text)) or (
-        len(text.split()) >= _WORDS_OF_A_NOTE
-        and not holds_names(cell_at(header.cells, column))
+        len(text.split()) >= _WORDS_OF_A_NOTE and not holds_names(header.cells[0])
     )
 
 

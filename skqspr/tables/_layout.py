@@ -67,7 +67,8 @@ class _Layout:
     def table(self, merged: Merged) -> Table:
         self._take_titles(self.lines[: max(self.header.at, 0)])
         body = self._take_labels(self.lines[self.header.at + 1 :], merged)
-        rows = self._take_rows(_filled_down(body, merged))
+        top = self.lines[: len(self.lines) - len(body)]
+        rows = self._take_rows(_filled_down(body, merged), [line.cells for line in top])
         cells = [row.cells for row in rows]
         check_shape(len(rows), max(map(len, [self.names, *cells])))
         named = [
@@ -147,7 +148,7 @@ class _Layout:
             self.names, body = joined, body[1:]
         return body
 
-    def _take_rows(self, body: Sequence[Line]) -> list[Line]:
+    def _take_rows(self, body: Sequence[Line], top: list[list[Any]]) -> list[Line]:
         # Only a line that repeats a heading gets a closer look.
         headings = {*filled(self.names), *KINDS, *self.wanted.headings}
         headings |= {f(h) for h in headings for f in (str.lower, str.upper, str.title)}
@@ -155,10 +156,13 @@ class _Layout:
         block = 0
         for line in body:
             cells = line.cells
-            if not headings.isdisjoint(cells) and self._is_header(cells):
+            is_again = cells in top  # Files that were joined repeat their titles too.
+            if is_again or (not headings.isdisjoint(cells) and self._is_header(cells)):
                 self._take_footnotes(rows, block)
                 self._check_widths(rows[block:])
-                self._extend_header(line, rows)
+                if not is_again:
+                    self._extend_header(line, rows)
+                self._skip(line, "the header again")
                 block = len(rows)
             elif _asides.is_comment(cells, self.header):
                 self._skip(line, "a note")
@@ -190,7 +194,6 @@ class _Layout:
                 raise self._conflict(line, "is a header that differs from")
             names.append(new if is_blank(old) else old)
         self.names = names
-        self._skip(line, "the header again")
 
     def _take_footnotes(self, rows: list[Line], block: int) -> None:
         """Take totals, and notes that are set apart, from the end of a block."""

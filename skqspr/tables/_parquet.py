@@ -37,7 +37,9 @@ def read_parquet(data: bytes) -> Table:
             check_bytes(size := size + batch.nbytes)  # A repeated value is stored once.
             for column, values in zip(columns, batch.columns, strict=True):
                 column.extend(map(_cell, values.to_pylist()))
-    except (pyarrow.ArrowException, OSError) as error:
+    except (TableError, MemoryError):
+        raise
+    except Exception as error:  # A damaged file fails in many ways.
         raise TableError(
             f"The input is not a readable .parquet file ({error})."
         ) from None

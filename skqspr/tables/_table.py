@@ -137,7 +137,8 @@ class Table:
                 "text such as CO is valid as both."
             )
         if says_by_weight(heading) and not all(
-            map(says_by_weight, filled(self.columns[found]))
+            says_by_weight(cell) or not any(map(str.isdigit, str(cell)))
+            for cell in self.columns[found]
         ):
             raise TableError(
                 f"Column {heading!r} gives shares by weight, but a formula counts "

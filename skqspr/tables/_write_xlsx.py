@@ -9,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 
@@ -58,10 +59,10 @@ def for_workbook(table: Table) -> Table:
 
 
 def _has_cell_type(value: Any) -> bool:
-    if isinstance(value, float):
+    if isinstance(value, int | np.integer):
+        return abs(int(value)) < _LARGEST_WHOLE
+    if isinstance(value, float | np.floating):
         return math.isfinite(value)
-    if isinstance(value, int):
-        return abs(value) < _LARGEST_WHOLE
     times = datetime.date, datetime.time, datetime.timedelta
     return isinstance(value, times) and not getattr(value, "tzinfo", None)
 

@@ -46,6 +46,8 @@ def test_what_is_no_data_is_skipped_and_named(text, skipped, read):
         "name,formula\nsalt,KI\nTotal,\n",
         "formula,mp\nKI,681\n\n,dec.\n",
         "Molecular formula,mp,note\nCO,-205,formula\nnacl,801,NaCl\n",
+        "formula,mp\n,dec.\nKI,681\n",
+        "formula,note\nKI,\n\n,measured in dry air\n",
         "formula,mp\n,>300\nKI,681\n",
         "formula,mp\nKI,681\n\nnacl,801\n",
         "formula,mp\nKI,681\n\nsodium chloride\n",
@@ -62,6 +64,16 @@ def test_what_is_no_data_is_skipped_and_named(text, skipped, read):
 def test_faulty_rows_stay_rows(text, read):
     table = read(text)
     assert (len(table), table.skipped) == (len(re.findall(".+", text)) - 1, {})
+
+
+def test_joined_files_may_repeat_all_that_is_above_their_rows(read):
+    file = "Salts\nformula,mp\n,K\n" + "KI,954\n" * 5
+    assert read(file * 2 + "formula,mp\n,°C\n").columns[1] == ["954"] * 10 + ["°C"]
+
+
+def test_a_heading_is_found_however_its_digits_are_set(read):
+    table = read("Formula¹,d (g/cm³)\nKI,3.1\n")
+    assert (table.find_structures(), table.find("D (g/cm3)")) == ((0, "formula"), 1)
 
 
 def test_a_second_block_adds_its_rows_and_columns(read):
