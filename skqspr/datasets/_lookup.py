@@ -145,11 +145,13 @@ def _is_checked(entry: Entry) -> bool:
 
 def _unchecked(name: str, found: Found) -> Found:
     """Return what the database and the organic tables know by a name."""
+    if not (_WORD.search(name) or _names.is_chemical_name(name)):
+        return []
     found = found + [(SYNONYM, e) for _, e in _namesakes(name) if e.kind == FORMULA]
     if not found or any(entry.kind != FORMULA for _, entry in found):
         found += _entries(TABLE_NAMES, name)
     found = [(rank, entry) for rank, entry in _sound(found) if _fits(entry, name)]
-    is_main = any(rank == MAIN for rank, _ in found) and _WORD.search(name)
+    is_main = any(rank == MAIN for rank, _ in found)
     return found if is_main or _names.is_chemical_name(name) else []
 
 

@@ -19,6 +19,7 @@ def one(**cells):
     ("cells", "by", "formula"),
     [
         ({"smiles": "[Na+].[Cl-]"}, "smiles", "NaCl"),
+        ({"smiles": "[H][H]", "cas": "1333-74-0"}, "smiles", "H2"),
         ({"smiles": "IB(I)I"}, "smiles", "B1I3"),
         ({"smiles": "O", "formula": "H2O", "cas": "7732-18-5"}, "smiles", "H2O"),
         ({"formula": "KBr", "name": "toluene", "cas": "proprietary"}, "formula", "KBr"),
@@ -76,13 +77,14 @@ def test_organic_rows(cells, by, smiles):
         ({"cas": "25154-52-3"}, "no one structure"),
         ({"cas": "9005-65-6"}, "no one structure"),
         ({"formula": "Unspecified", "cas": "7631-86-9"}, "no one structure"),
+        ({"formula": "C8H10", "cas": "1330-20-7"}, "no one structure"),
         ({"smiles": "*CC*", "name": "ethylene"}, "no one structure"),
         ({"formula": "(C2H4)n", "cas": "74-85-1"}, "variable"),
         ({"formula": "nacl", "name": "water"}, "letter case"),
         ({"smiles": "[Na+]"}, "an ion"),
         ({"cas": date(7440, 9, 7)}, "become the date"),
         ({"cas": "64-17-5; 67-56-1"}, "not one CAS number"),
-        ({"name": " "}, "no structure, CAS number or name"),
+        ({"name": " "}, "no CAS number or name"),
     ],
 )
 def test_errors_of_a_row(cells, cause):
