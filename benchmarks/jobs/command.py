@@ -37,18 +37,24 @@ def magpie_script(path):
     python("-c", MAGPIE_SCRIPT, path, path.with_name("out.csv"))
 
 
-magpie = {"peer": magpie_script, "peer_name": "a Magpie script", "peer_rows": 10_000}
-JOBS = [
-    Job(
-        "skqspr predict NaCl",
-        lambda n: None,
-        lambda _: python("-m", "skqspr", "predict", "NaCl"),
+def one_substance(text, most_imports):
+    return Job(
+        f"skqspr predict {text}",
+        # The first run ever indexes the measured values.
+        lambda n: python("-m", "skqspr", "predict", text),
+        lambda _: python("-m", "skqspr", "predict", text),
         usual=1,
         sizes=(1,),
         peer=lambda _: python("-c", "import pandas, sklearn.pipeline"),
         peer_name="importing pandas and scikit-learn",
-        target=1 / 1.5,
-    ),
+        target=1 / most_imports,
+    )
+
+
+magpie = {"peer": magpie_script, "peer_name": "a Magpie script", "peer_rows": 10_000}
+JOBS = [
+    one_substance("NaCl", 1.5),
+    one_substance("CCO", 2.5),
     Job(
         "skqspr predict -i",
         table,

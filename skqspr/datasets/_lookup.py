@@ -161,7 +161,11 @@ def find_name(text: str) -> Entry:
     name = _names.fold_names(" ".join(text[:_LONGEST_NAME].split()))
     what, listed = f"The name {quote(text)}", _entries(IDENTIFIERS, name)
     if checked := _best_ranked(listed, CHECKED):
-        _refuse_several(checked, what)
+        # The handbook alone calls tris(decyl)amine "tridecylamine".
+        rank, entry = checked[0]
+        is_alone = [other for _, other in listed].count(entry) == 1
+        is_disputed = is_alone and rank == CHECKED and entry.kind == SMILES
+        _refuse_several(listed if is_disputed else checked, what)
         found = _sound(checked)
     elif _names.names_no_one_structure(name):
         raise NoOneStructure(what)

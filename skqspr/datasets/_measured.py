@@ -1,5 +1,6 @@
 """Finding a substance's measured values in the tables at hand."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -30,6 +31,8 @@ _CODE = {
 # The first block of an InChIKey leaves out stereochemistry, isotopes and protons.
 SKELETON = 14
 _DECIMALS_OF_COUNTS = 6
+# An index's other columns are text. `place` is a row's position in its loader's table.
+_NUMBERS = "value", "trained", "place"
 
 
 class Measured(NamedTuple):
@@ -57,9 +60,9 @@ def _as_index(keys: Array, table: pd.DataFrame) -> Index:
     order = keys.argsort()
     return {"key": keys[order]} | {
         str(name): column.to_numpy()
-        if name in ("value", "trained")
+        if name in _NUMBERS
         else [
-            " ".join(text.split())
+            text.replace("\n", " ")
             for text in column.astype(object).where(column.notna(), "")
         ]
         for name, column in table.iloc[order].items()
@@ -78,26 +81,33 @@ def _index_formulas(endpoint: str, files: frozenset[str]) -> Index:
     table = _one_row_per_composition(rows)
     keys = composition_keys(chem.Formulas(table["formula"]).counts)
     # A formula may stand for several polymorphs or isomers, so say which were measured.
-    names = rows.groupby("key")["name"].agg(_forms).loc[keys].to_numpy()
+    forms: dict[int, dict[str, float]] = defaultdict(dict)
+    for key, name, value in zip(rows["key"], rows["name"], rows["value"], strict=True):
+        forms[key].setdefault(name.strip(), value)
+    names = [_listed(forms[key]) for key in keys.tolist()]
     table = table[["value"]].assign(source=table["source"] + ": " + names, trained=True)
     return _as_index(keys, table)
 
 
-def _forms(names: pd.Series) -> str:
-    distinct = dict.fromkeys(names.fillna("").str.strip())
-    return "median of " * (len(distinct) > 1) + "; ".join(distinct)
+def _listed(forms: dict[str, float]) -> str:
+    if len(forms) == 1:
+        return next(iter(forms))
+    return "median of " + "; ".join(f"{name}, {x:.4g}" for name, x in forms.items())
 
 
 def _index_molecules(endpoint: str, files: frozenset[str]) -> Index:
-    from ._organic import read_organic
+    from ._organic import as_bunch, read_organic
 
     readers = [one for one in READERS[endpoint] if files.issuperset(one.files)]
     if not readers:
         return {"key": np.empty(0, np.int64)}
-    table = read_organic(endpoint, readers, None).rename(columns={endpoint: "value"})
-    table = table.assign(trained=~table["test"], inchi_key=table.index)
-    columns = ["value", "source", "trained", "inchi_key", "smiles", "name", "cas"]
-    return _as_index(text_hashes(table.index), table[columns])
+    table = read_organic(endpoint, readers, None)
+    table = as_bunch(table.assign(inchi_key=table.index), endpoint).frame
+    table = table.assign(
+        value=table[endpoint], trained=~table["test"], place=table.index
+    )
+    columns = [*_NUMBERS, "source", "inchi_key", "smiles", "name", "cas"]
+    return _as_index(text_hashes(table["inchi_key"]), table[columns])
 
 
 @cache

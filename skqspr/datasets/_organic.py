@@ -91,7 +91,11 @@ def load_organic(
         extra = [name for reader in readers[1:] for name in reader.files]
         if not all(source_path(name, data_home).exists() for name in extra):
             readers = readers[:1]
-    frame = read_organic(endpoint, readers, data_home).reset_index(drop=True)
+    return as_bunch(read_organic(endpoint, readers, data_home), endpoint, return_X_y)
+
+
+def as_bunch(frame: pd.DataFrame, endpoint: str, return_X_y: bool = False) -> Any:
+    """Put a table of `read_organic` in the loader's order, and wrap it up."""
     result = make_bunch(
         frame,
         data="smiles",

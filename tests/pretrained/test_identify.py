@@ -47,6 +47,7 @@ def test_inorganic_rows(cells, by, formula):
         ({"formula": "C2H6O", "cas": "115-10-6"}, "cas", "COC"),
         ({"formula": "C2H6O", "name": "Ethanol"}, "name", "CCO"),
         ({"smiles": "CC(O)=CC(C)=O", "cas": "123-54-6"}, "smiles", "CC(O)=CC(C)=O"),
+        ({"name": "bisphenol A"}, "name", "CC(C)(c1ccc(O)cc1)c1ccc(O)cc1"),
         ({"name": "THF"}, "name", "C1CCOC1"),
         ({"name": "maleic acid"}, "name", r"OC(=O)/C=C\C(O)=O"),
         ({"cas": "56-23-5"}, "cas", "ClC(Cl)(Cl)Cl"),
@@ -72,6 +73,7 @@ def test_organic_rows(cells, by, smiles):
         ({"smiles": "C=C", "formula": "CH3CH2OH"}, "different substances"),
         ({"name": "butanol"}, "ambiguous"),
         ({"name": "dichlorobenzene"}, "ambiguous"),
+        ({"name": "tridecylamine"}, "ambiguous"),
         ({"name": "copper chloride"}, "ambiguous"),
         ({"name": "polyethylene"}, "no one structure"),
         ({"cas": "25154-52-3"}, "no one structure"),
@@ -148,3 +150,8 @@ def test_measured_values_are_of_this_very_substance():
     assert sources[0] == "CRC: Sodium chloride"
     assert sources[4].startswith("CRC: median of")
     assert "which isomer" in table["warning"][5]
+
+
+@pytest.mark.parametrize("name", ["silicone", "benzine", "control", "Sample 1", "nacl"])
+def test_labels_and_trade_names_are_not_read(name):
+    assert "not in our tables" in one(name=name)["error"]
