@@ -26,8 +26,8 @@ from .descriptors import MMCITransformer as MMCITransformer
 from .descriptors import MorganTransformer as MorganTransformer
 from .descriptors import RandomVariables as RandomVariables
 from .descriptors import RDKitTransformer as RDKitTransformer
-from .ensemble import ConsensusClassifier as ConsensusClassifier
 from .encoders import FormulaEncoder as FormulaEncoder
+from .ensemble import ConsensusClassifier as ConsensusClassifier
 from .ensemble import ConsensusRegressor as ConsensusRegressor
 from .ensemble import SubsetMLPRegressor as SubsetMLPRegressor
 from .linear_model import BestSubsetRegressor as BestSubsetRegressor

@@ -41,6 +41,20 @@ def hold_out(
     return is_held[codes]
 
 
+def called_folds(cv: Any, X: Any, y: Any, groups: ArrayLike | None) -> list[Fold]:
+    """Call a splitter as scikit-learn does, and return its folds as positions."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The groups parameter is ignored")
+        given = list(check_cv(cv).split(X, y, groups))
+    rows = np.arange(len(X if groups is None else np.ravel(groups)))
+    return [(rows[train], rows[test]) for train, test in given]  # They may be masks.
+
+
+def without_copies(folds: list[Fold], groups: Array) -> list[Fold]:
+    """Take from each fold's training rows the groups that it tests."""
+    return [(a[~np.isin(groups[a], groups[b])], b) for a, b in folds]
+
+
 def inner_folds(
     cv: Any, X: Array, y: Array, groups: ArrayLike | None, *, shuffle: bool = False
 ) -> list[Fold]:
@@ -57,14 +71,10 @@ def inner_folds(
             plain = KFold(n_folds, shuffle=shuffle, random_state=0 if shuffle else None)
             return list(plain.split(X))
     else:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The groups parameter is ignored")
-            given = list(check_cv(cv).split(X, y, groups))
-        rows = np.arange(len(X))  # A list of folds may hold masks or lists.
-        folds = [(rows[train], rows[test]) for train, test in given]
+        folds = called_folds(cv, X, y, groups)
         if n_groups == len(X):
             return folds
-        purged = [(a[~np.isin(codes[a], codes[b])], b) for a, b in folds]
+        purged = without_copies(folds, codes)
         pairs = zip(purged, folds, strict=True)
         if all(2 * len(kept) >= len(train) for (kept, _), (train, _) in pairs):
             return purged

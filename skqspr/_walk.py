@@ -114,7 +114,7 @@ def learns_nothing(step: Any) -> bool:
     return step in _SKIPPED or getattr(step, "_learns_nothing", False)
 
 
-def describe_once(model: Any, X: Any, is_fitted: bool) -> tuple[Any, Any]:
+def describe_once(model: Any, X: Any, y: Array, is_fitted: bool) -> tuple[Any, Any]:
     """Run a first step that learns nothing, so that refits need not repeat it.
 
     Returns the rest of the model and its input.
@@ -122,4 +122,4 @@ def describe_once(model: Any, X: Any, is_fitted: bool) -> tuple[Any, Any]:
     first = model[0] if isinstance(model, Pipeline) and len(model) > 1 else None
     if first in _SKIPPED or not learns_nothing(first):
         return model, X
-    return model[1:], first.transform(X) if is_fitted else first.fit_transform(X)
+    return model[1:], first.transform(X) if is_fitted else first.fit_transform(X, y)

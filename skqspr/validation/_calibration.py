@@ -7,19 +7,20 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
-from sklearn.utils import check_scalar
+from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
 from skqspr._base import Estimator
+from skqspr._checks import check_weights
 from skqspr._fitting import fit_rows
+from skqspr._scaling import mean_and_scale, standardize
 from skqspr._types import Array, Floats, Integers
 
 from ._groups import groups_and_splits
 
 # The error model is noisy, so its estimate is drawn towards the typical error.
 _SHRINKAGE = 0.15
-_TREES, _LEAST_IN_A_LEAF, _SHARE_OF_COLUMNS = 50, 5, 0.3
-_MOST_ROWS_A_TREE = 2000
+_TREES, _LEAST_IN_A_LEAF, _MOST_ROWS = 96, 5, 5000
 
 
 def check_enough(level: float, n_groups: int) -> None:
@@ -53,6 +54,31 @@ def as_arrays(learner: Any) -> Any:
     from skqspr._trees import Forest
 
     return Forest.of(learner)
+
+
+class ErrorTrees(Estimator):
+    """The default error model: extra trees whose leaves average a few noisy errors."""
+
+    def __init__(self, random_state: Any = None) -> None:
+        self.random_state = random_state
+
+    def fit(self, X: Floats, y: Floats, sample_weight: Floats | None = None) -> Self:
+        from skqspr._grow import grow_forest
+
+        rng = np.random.default_rng(
+            check_random_state(self.random_state).randint(2**31)
+        )
+        weight = check_weights(sample_weight, len(y))
+        rows = rng.permutation(np.flatnonzero(weight))[:_MOST_ROWS]
+        self.scaling_ = mean_and_scale(X[rows])
+        table = standardize(X[rows], *self.scaling_)
+        self.forest_, _ = grow_forest(
+            table, y[rows], weight[rows], _TREES, rng, least_rows=_LEAST_IN_A_LEAF
+        )
+        return self
+
+    def predict(self, X: Floats) -> Floats:
+        return self.forest_.predict(standardize(X, *self.scaling_))
 
 
 class Calibration(Estimator):
@@ -126,19 +152,9 @@ class Calibration(Estimator):
     def _learn(
         self, X: Floats, y: Floats, rows: Integers, groups: Integers, weight: Any
     ) -> None:
-        from sklearn.ensemble import ExtraTreesRegressor
-
         learner = self.error_model
         if learner is None:
-            is_long = len(rows) > 1.5 * _MOST_ROWS_A_TREE
-            learner = ExtraTreesRegressor(
-                _TREES,
-                min_samples_leaf=_LEAST_IN_A_LEAF,
-                max_features=_SHARE_OF_COLUMNS,
-                bootstrap=is_long,
-                max_samples=_MOST_ROWS_A_TREE if is_long else None,
-                random_state=self.random_state,
-            )
+            learner = ErrorTrees(self.random_state)
         weight = weight if has_fit_parameter(learner, "sample_weight") else None
         fitted = fit_rows(
             clone(learner), X, y, rows, groups=groups, sample_weight=weight

@@ -92,7 +92,7 @@ class Study:
         inputs = Inputs.read(model, X, kinds)
         RowError.check(inputs.reasons, X)
         try:
-            learner, table = describe_once(model, inputs.X, is_fitted)
+            learner, table = describe_once(model, inputs.X, y, is_fitted)
         except RowError as error:
             raise RowError.about(error.reasons, X) from None  # With the labels of X.
         if groups is None:

@@ -11,12 +11,13 @@ from numpy.typing import ArrayLike
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.base import clone
-from sklearn.model_selection import GroupKFold, check_cv
+from sklearn.model_selection import GroupKFold
 
 from skqspr import chem
 from skqspr._checks import check_choice
 from skqspr._errors import RowError
 from skqspr._inputs import KINDS, Inputs, read_structures
+from skqspr._splits import called_folds, without_copies
 from skqspr._types import Array, Integers
 from skqspr._walk import anatomy, learns_nothing
 
@@ -152,11 +153,8 @@ def out_of_fold_splits(
                 f"or groups, and there are {n_groups} (n_samples={len(labels)})."
             )
         cv = GroupKFold(cv, shuffle=True, random_state=random_state)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The groups parameter is ignored")
-        folds = list(check_cv(cv).split(labels if X is None else X, y, labels))
-    rows = np.arange(len(labels))  # A splitter may give lists or masks.
-    splits = [(rows[a][~np.isin(labels[a], labels[b])], rows[b]) for a, b in folds]
+    folds = called_folds(cv, labels if X is None else X, y, labels)
+    splits, rows = without_copies(folds, labels), np.arange(len(labels))
     if not np.array_equal(np.sort(np.concatenate([b for _, b in splits])), rows):
         raise ValueError("cv must hold out every row exactly once, as KFold does.")
     if min(len(train) for train, _ in splits) >= 2:
