@@ -1,5 +1,6 @@
 """Finding the header among titles, notes and cells that look like headings."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from ._table import Line, cell_at, filled, is_blank
 HEADER_WITHIN = 100
 # How many lines show what a column holds.
 SAMPLE = 20
+_is_cas_number = re.compile(r" *\d{2,7}-\d\d-\d *").fullmatch
 
 
 class Wanted(NamedTuple):
@@ -30,7 +32,10 @@ class Wanted(NamedTuple):
 
 
 def is_structure(cell: Any, kind: str | None) -> bool:
-    if kind and isinstance(cell, str):
+    """Whether a cell reads as that kind or, in a column of no kind, as a CAS number."""
+    if kind is None:
+        return bool(_is_cas_number(str(cell)))
+    if isinstance(cell, str):
         with suppress(ValueError):
             (chem.parse_formula if kind == "formula" else chem.read_molecule)(cell)
             return True

@@ -57,10 +57,13 @@ class _Layout:
     def __init__(
         self, lines: Sequence[Line], wanted: Wanted, place: str, separator: str
     ) -> None:
-        self.lines, self.wanted = lines, wanted
-        self.place, self.separator = place, separator
+        self.lines, self.place, self.separator = lines, place, separator
         self.header = find_header(lines, wanted)
         self.names = list(map(str, self.header.cells))
+        # The headings by which this header was found mark any other header too.
+        self.wanted = Wanted(
+            [*wanted.headings, *(self.names[i] for i in self.header.keys)]
+        )
         self.first = lines[max(self.header.at, 0)]
         self.skipped: dict[int, str] = {}
 
@@ -112,7 +115,13 @@ class _Layout:
             if (
                 self.header.heads(line.cells)
                 or max(structures.values(), default=0) > 1
-                or (earlier and (earlier.size > 1 or earlier.keys == self.header.keys))
+                or (
+                    earlier
+                    and (
+                        earlier.size > 1
+                        or earlier.keys.keys() == self.header.keys.keys()
+                    )
+                )
             ):
                 raise self._conflict(line, "looks like data, but stands above")
             rival = as_header(line.cells, self.wanted)
@@ -149,6 +158,7 @@ class _Layout:
         return body
 
     def _take_rows(self, body: Sequence[Line], top: list[list[Any]]) -> list[Line]:
+        """Return the lines that are data. `top` holds the cells of those above."""
         # Only a line that repeats a heading gets a closer look.
         headings = {*filled(self.names), *KINDS, *self.wanted.headings}
         headings |= {f(h) for h in headings for f in (str.lower, str.upper, str.title)}
@@ -173,6 +183,7 @@ class _Layout:
         return rows
 
     def _is_header(self, cells: Sequence[Any]) -> bool:
+        """Whether a line among the rows is a header, this one or another."""
         if list(map(fold, filled(cells))) == list(map(fold, filled(self.names))):
             return True
         other = as_header(cells, Wanted([*self.wanted.headings, *KINDS]))

@@ -100,10 +100,6 @@ class Table:
     def __contains__(self, name: str) -> bool:
         return fold(name) in map(fold, self.header)
 
-    def gaps(self, column: int) -> list[int]:
-        """Return the rows in which a column is blank."""
-        return [row for row, cell in enumerate(self.columns[column]) if is_blank(cell)]
-
     def find(self, name: str) -> int:
         """Return the position of the one column with this heading."""
         exact = [i for i, heading in enumerate(self.header) if heading == name]

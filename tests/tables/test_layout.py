@@ -104,6 +104,19 @@ def test_rival_headers_are_an_error_that_names_both_lines(text, lines, read):
 @pytest.mark.parametrize(
     "text",
     [
+        "name,mp\nbenzene,5\n\nname,mp,note\ntoluene,-95,new\n",
+        "name,mp\nbenzene,5\nname,bp\ntoluene,111\n",
+        "71-43-2,5\nCAS,mp\n108-88-3,-95\n",
+    ],
+)
+def test_an_inventory_of_identifiers_loses_no_block(text, read):
+    with pytest.raises(TableError, match="one header, above all its rows"):
+        read(text, identifiers=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
         "formula,mp,,bp,\n,exp,calc,exp,calc\nKI,1,2,3,4\n",
         ",mp,,bp,\nformula,exp,calc,exp,calc\nKI,1,2,3,4\n",
     ],
