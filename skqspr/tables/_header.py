@@ -35,10 +35,10 @@ def is_structure(cell: Any, kind: str | None) -> bool:
     """Whether a cell reads as that kind or, in a column of no kind, as a CAS number."""
     if kind is None:
         return bool(_is_cas_number(str(cell)))
-    if isinstance(cell, str):
-        with suppress(ValueError):
-            (chem.parse_formula if kind == "formula" else chem.read_molecule)(cell)
-            return True
+    if kind == "smiles":
+        return isinstance(cell, str) and not chem.Molecules([cell]).reasons
+    with suppress(ValueError):
+        return isinstance(cell, str) and bool(chem.parse_formula(cell))
     return False
 
 

@@ -90,11 +90,12 @@ def test_a_second_block_adds_its_rows_and_columns(read):
         ("formula,mp\nKI,681\nmp,formula\n734,KBr\n", (3, 1)),
         ("formula,mp\nCO,-205\nCanonical_SMILES,mp\nCO,-98\n", (3, 1)),
         ("formula,mp\n" + "KI,681\n" * 200 + "SMILES,mp\nCO,-98\n", (202, 1)),
+        ("*CC(*)Br,284\nsmiles,Tg\n*CC*,195\n", (1, 2)),
         ("KBr,734\nformula,mp\nKI,681\n", (1, 2)),
         ("salt,x\nKBr,1\nKCl,2\nid,formula\n1,KI\n", (3, 4)),
         ("name,formula\nkaolin,\nid,name,formula\n1,salt,KI\n", (2, 3)),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_rival_headers_are_an_error_that_names_both_lines(text, lines, read):
     with pytest.raises(TableError, match=r"Line {} .* line {} ".format(*lines)):
