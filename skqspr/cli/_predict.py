@@ -11,14 +11,16 @@ from skqspr._rows import Answers
 from skqspr.pretrained._endpoints import ENDPOINTS
 from skqspr.pretrained._identify import identify
 from skqspr.pretrained._table import answer_substances, plan_table, with_flags
+from skqspr.tables import Table
 
 from ._answers import Blocks, round_to_digits
 from ._errors import UserError
 from ._fetch import index_tables, showing_progress
 from ._inventory import open_inventory
 from ._output import check_distinct, open_output
+from ._overview import show_properties
 from ._source import Source
-from ._terminal import show_answers, show_properties
+from ._terminal import show_answers
 
 # For the columns that have no unit's decimals to go by.
 _DIGITS = 4
@@ -52,14 +54,20 @@ def predict(
         raise UserError(
             "--properties chooses among the built-in models; --model has one."
         )
-    with open_output(output, show_answers if model else show_properties) as write:
+
+    def show(table: Table, results: pd.DataFrame) -> None:
+        return (
+            show_answers(table, results) if model else show_properties(given, results)
+        )
+
+    with open_output(output, show) as write:
         if model:
             from ._own_model import open_for_model
 
             table, answer, X, known = open_for_model(source, model)
         else:
-            table, X = open_inventory(source)
-            X, known = identify(X, n_jobs), {}
+            table, given = open_inventory(source)
+            X, known = identify(given, n_jobs), {}
             index_tables(*(plan := plan_table(X, properties)))
             answer = partial(_rounded, *plan)
         blocks = Blocks(answer, X, known | table.unreadable, n_jobs)

@@ -5,11 +5,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from skqspr.cli import _fetch, _terminal
+from skqspr.cli import _fetch, _overview
 from skqspr.datasets import _common
 from skqspr.datasets._cache import Recipe
 from skqspr.pretrained import predict_properties
-from skqspr.tables import Table
 
 
 def test_each_argument_is_read_as_what_it_can_be(run):
@@ -98,8 +97,8 @@ def test_fetch(run, tmp_path, monkeypatch):
 def test_many_substances_get_a_line_each(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "60")
     names = ["water", "lead", "iron", "tin", "xylene", "\x1b[2J"]
-    results = predict_properties(pd.DataFrame({"name": names}))
-    _terminal.show_properties(Table(["name"], [names], range(6)), results)
+    X = pd.DataFrame({"name": names})
+    _overview.show_properties(X, predict_properties(X))
     shown = capsys.readouterr().out
     assert max(map(len, shown.splitlines())) <= 60
     assert "(327)" in shown
