@@ -32,36 +32,42 @@ def _is_element(match: re.Match[str]) -> bool:
     return match[3] in _ALSO_ELEMENTS and 0 < low == high != _ALSO_ELEMENTS[match[3]]
 
 
+def _is_last(match: re.Match[str]) -> bool:
+    return not re.compile("[A-Z]").search(match.string, match.end())
+
+
 def _drop_numeral(match: re.Match[str]) -> str:
     symbol, count, numeral, count_after = match.groups()
     if _is_element(match):
         return f"{symbol}{count}({numeral}{'' if count_after else 1})"
     if count and count_after:
         raise Refusal(f"{symbol} has a count on both sides of its oxidation state")
-    is_last = not re.compile("[A-Z]").search(match.string, match.end())
-    if is_last and (match.start() == 0 or symbol == "O") and numeral != "0":
+    if _is_last(match) and (match.start() == 0 or symbol == "O") and numeral != "0":
         raise Refusal("it is an ion; give a whole, neutral compound")
     return symbol + count
 
 
+def _is_unclear(match: re.Match[str]) -> bool:
+    return match[3] in _ALSO_ELEMENTS and not _is_element(match)
+
+
+def _may_be_state(match: re.Match[str]) -> bool:
+    """Whether an (I) or (V) stands where a cation's oxidation state would."""
+    is_anion = match[1] in ("H", "C", "O", "F", "Cl", "Br")
+    return not (match[2] or is_anion or _is_last(match))
+
+
+def _as_cations(match: re.Match[str]) -> str:
+    return (
+        ions(_ALSO_ELEMENTS[match[3]]) if _is_unclear(match) else _drop_numeral(match)
+    )
+
+
 def drop_numerals(text: str) -> str:
     """Leave out oxidation states in brackets. (I) and (V) may be elements too."""
-
-    def as_ions(match: re.Match[str]) -> str:
-        state = _ALSO_ELEMENTS.get(match[3])
-        return ions(state) if state and not _is_element(match) else _drop_numeral(match)
-
-    unclear = [
-        match
-        for match in _STATE.finditer(text)
-        if match[3] in _ALSO_ELEMENTS and not _is_element(match)
-    ]
-    if unclear and (
-        any(
-            match[2] or match[1] in ("H", "C", "O", "F", "Cl", "Br")
-            for match in unclear
-        )
-        or not is_neutral(_STATE.sub(as_ions, text))
+    unclear = list(filter(_is_unclear, _STATE.finditer(text)))
+    if unclear and not (
+        all(map(_may_be_state, unclear)) and is_neutral(_STATE.sub(_as_cations, text))
     ):
         raise Refusal(
             f"({unclear[0][3]}) may be an element or an oxidation state; leave out "
@@ -95,6 +101,8 @@ def drop_valences(text: str) -> str:
     bare = _CHARGE.sub(r"\1\2", text)
     if re.search("[-+:,a-z](?<![A-Z][a-z])|[xyz](?<!Dy)", bare):
         return text  # It has another fault, which is named later.
+    if marks[0].start(3) == 0 or max(map(_charge, marks)) < 0:
+        raise Refusal(ION)
     # A charge at the end is that of an ion, unless those of other ions cancel it.
     if not re.search("[A-Z]", text[marks[-1].end() :].partition("·")[0]):
         net = sum(_charge(mark) * int(mark[4] or 1) for mark in marks)

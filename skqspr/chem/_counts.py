@@ -1,9 +1,10 @@
 """Element counts of many rows at once, and arithmetic on counts."""
 
 import math
+from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -12,21 +13,23 @@ from scipy.sparse import csr_array
 
 from skqspr._types import Floats
 
+from ._bulk import count_flat
 from ._elements import INDEX, SYMBOLS, element_properties
 from ._formula import check_counts, read_formula
+from ._grammar import Counts
 from ._refusals import FormulaError, Refusal
 
 
-def _read_mapping(item: Any) -> dict[int, float]:
+def _read_mapping(item: Any) -> Counts:
     if not isinstance(item, Mapping):
         is_missing = pd.isna(item) is True
         raise Refusal("the value is missing" if is_missing else "it is not text")
-    counts: dict[int, float] = {}
+    counts: Counts = {}
     for element, amount in item.items():
         # pymatgen's keys are objects, whose text may hold an oxidation state.
         symbol = str(getattr(element, "symbol", element))
-        i = INDEX.get("H" if symbol in ("D", "T") else symbol)
-        if i is None:
+        symbol = "H" if symbol in ("D", "T") else symbol
+        if symbol not in INDEX:
             raise Refusal(f"{symbol!r} is not an element")
         try:
             amount = math.nan if isinstance(amount, str | bytes) else float(amount)
@@ -34,7 +37,7 @@ def _read_mapping(item: Any) -> dict[int, float]:
             amount = math.nan
         if not amount >= 0:
             raise Refusal(f"the amount of {symbol} is not a number of 0 or more")
-        counts[i] = counts.get(i, 0.0) + amount
+        counts[symbol] = counts.get(symbol, 0.0) + amount
     return check_counts(counts)
 
 
@@ -47,28 +50,28 @@ def count_atoms(
     each row that was refused. Such a row is empty. Entries are sorted by element, so
     that sums do not depend on how a formula is written, unless `as_written`.
     """
-    columns = bytearray()
-    amounts: list[float] = []
-    ends, reasons = [0], {}
-    for row, item in enumerate(rows):
+    rows = list(rows)
+    flat_rows, flat_columns, flat_amounts = count_flat(rows)
+    lengths = np.bincount(flat_rows, minlength=len(rows))
+    others = np.flatnonzero(lengths == 0)
+    found, reasons = [], {}
+    for row in others.tolist():
+        item = rows[row]
         try:
-            counts = (
-                read_formula(item) if isinstance(item, str) else _read_mapping(item)
-            )
+            read = read_formula if isinstance(item, str) else _read_mapping
+            found.append(read(item))
         except Refusal as reason:
+            found.append({})
             reasons[row] = str(FormulaError.about(item, reason))
-        else:
-            columns.extend(counts)
-            amounts += counts.values()
-        ends.append(len(columns))
-    matrix = csr_array(
-        (
-            np.fromiter(amounts, float),
-            np.array(columns, np.int32),
-            np.array(ends, np.int32),
-        ),
-        shape=(len(rows), len(SYMBOLS)),
-    )
+    is_flat = lengths > 0
+    lengths[others] = list(map(len, found))
+    is_flat = is_flat.repeat(lengths)
+    columns, amounts = np.empty(len(is_flat), np.int32), np.empty(len(is_flat))
+    columns[is_flat], amounts[is_flat] = flat_columns, flat_amounts
+    columns[~is_flat] = bytearray(map(INDEX.__getitem__, chain.from_iterable(found)))
+    amounts[~is_flat] = array("d", chain.from_iterable(map(dict.values, found)))
+    ends = np.append(0, lengths.cumsum()).astype(np.int32)
+    matrix = csr_array((amounts, columns, ends), shape=(len(rows), len(SYMBOLS)))
     if not as_written:
         matrix.sort_indices()
     return matrix, reasons

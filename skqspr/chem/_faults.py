@@ -56,7 +56,8 @@ FAULTS = (
     ),
     Rule(
         "organic cation",
-        r"(?<![A-Z])(?:[A-Z]{1,3}A|Gua|GU)(?![a-z]).*(?:Pb|Sn|Ge|Bi|Sb|Cu).*(?:I|Br|Cl)",
+        r"(?<![A-Z])(?:[A-Z]{1,3}A|Gua|GU)(?![a-z])"
+        r".{0,40}?(?:Pb|Sn|Ge|Bi|Sb|Cu).{0,40}?(?:I|Br|Cl)",
         "of the abbreviated cations only MA and FA are read; write the atoms, as in "
         "(C4H9NH3)2PbI4 for butylammonium",
         refuses="BA2SnI4",

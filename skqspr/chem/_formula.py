@@ -1,7 +1,6 @@
 """Reading one formula."""
 
-from ._elements import SYMBOLS
-from ._grammar import NotPlain, count
+from ._grammar import Counts, NotPlain, count
 from ._lookalikes import is_suspect
 from ._notation import read_notation
 from ._percent import with_shares
@@ -12,12 +11,12 @@ MAX_LENGTH = 10_000
 MIN_COUNT, MAX_COUNT = 1e-30, 1e30
 
 
-def check_counts(counts: dict[int, float]) -> dict[int, float]:
+def check_counts(counts: Counts) -> Counts:
     """Drop zero counts, and refuse what is left if it is empty or out of range."""
     if not sum(counts.values()) <= MAX_COUNT:
         raise Refusal(f"it has more than {MAX_COUNT:.0e} atoms")
     if not counts or min(counts.values()) < MIN_COUNT:
-        counts = {i: n for i, n in counts.items() if n}
+        counts = {s: n for s, n in counts.items() if n}
         if not counts:
             raise Refusal("it holds no atoms")
         if min(counts.values()) < MIN_COUNT:
@@ -25,8 +24,8 @@ def check_counts(counts: dict[int, float]) -> dict[int, float]:
     return counts
 
 
-def read_formula(text: str) -> dict[int, float]:
-    """Return the counts by position in `SYMBOLS`, or raise `Refusal`."""
+def read_formula(text: str) -> Counts:
+    """Return the counts by symbol, or raise `Refusal`."""
     if len(text) > MAX_LENGTH:
         raise Refusal(f"it is longer than the limit of {MAX_LENGTH:,} characters")
     if is_suspect(text):
@@ -37,9 +36,8 @@ def read_formula(text: str) -> dict[int, float]:
         return check_counts(read_notation(text))
     if "(" in text:
         counts = with_shares(text, counts)
-    # Short text with no exponent cannot write a count that is out of range.
-    in_range = len(text) < 30 and "-" not in text and "+" not in text
-    return counts if in_range and all(counts.values()) else check_counts(counts)
+    # Short text cannot write a count that is out of range.
+    return counts if len(text) < 30 and all(counts.values()) else check_counts(counts)
 
 
 def parse_formula(text: str) -> dict[str, float]:
@@ -72,7 +70,7 @@ def parse_formula(text: str) -> dict[str, float]:
         counts = read_formula(text)
     except Refusal as reason:
         raise FormulaError.about(text, reason) from None
-    return {
-        SYMBOLS[i]: int(n) if n.is_integer() and n < 2**53 else n
-        for i, n in counts.items()
-    }
+    for symbol, n in counts.items():
+        if isinstance(n, float) and n.is_integer() and n < 2**53:
+            counts[symbol] = int(n)
+    return counts

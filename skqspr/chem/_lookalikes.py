@@ -1,7 +1,7 @@
 """Text that fits the grammar of formulas, but most likely means something else.
 
-Every formula is searched for all of these patterns at once. That is quick only while
-each branch of a pattern starts with a literal character, or the pattern with \\A.
+Every formula is searched for all of these patterns at once. For that, a pattern starts
+with \\A, or each of its branches with a literal character.
 """
 
 import re
@@ -10,7 +10,7 @@ from functools import cache
 
 from ._elements import SYMBOLS
 from ._grammar import SYMBOL
-from ._refusals import Refusal, Rule
+from ._refusals import Refusal, Rule, any_of
 from ._valence import METALS, STATES, has_structure, ions, is_neutral
 
 ABBREVIATION = "abbreviations are not read; write the atoms, as in C2H3O2 for OAc"
@@ -317,7 +317,7 @@ _SLIPS = (
     ),
     Rule(
         "capitals that spell no compound",
-        r"\A[0-9.]*+(?=[A-Za-z]++ ?(?![^·]))([A-Za-z]*?[A-Z]{3}[A-Za-z]*+)",
+        r"\A[0-9.]*+(?=([A-Za-z]{3,}+) ?(?![^·]))[A-Za-z]*?[A-Z]{3}",
         _ACRONYM,
         refuses="LiPON",
         passes="HCOOH",
@@ -335,7 +335,7 @@ _SLIPS = (
     ),
     Rule(
         "name of a family of oxides",
-        rf"\A(?=[A-Za-z]++\Z)(?:(?!Bi){SYMBOL}){{3,9}}O\Z",
+        rf"\A(?=[A-Za-z]++\Z(?<=O))(?:(?!Bi){SYMBOL}){{3,9}}O\Z",
         "the amounts seem to be left out; give every element a count",
         refuses="InGaZnO",
         passes="LaFeAsO",
@@ -358,10 +358,10 @@ LOOKALIKES = _ALWAYS + _SLIPS
 _STARTS = [rule.pattern[2:] for rule in _SLIPS if rule.pattern.startswith(r"\A")]
 _OTHERS = [rule.pattern for rule in LOOKALIKES if not rule.pattern.startswith(r"\A")]
 # The (I) of Cu(I)Cl and the .5 of CuSO4.5H2O fit the grammar too, and are rewritten.
-_REWRITTEN = [r"\([IV]++\)", r"\.[0-9]++\(?H2O"]
+_REWRITTEN = [r"\([IV]++\)", r"\.[0-9]++ ?\(?[HD]2O"]
 _any_start = re.compile("|".join(_STARTS)).match
-_any_other = re.compile("|".join(_OTHERS + _REWRITTEN)).search
-_any_always = re.compile("|".join(rule.pattern for rule in _ALWAYS)).search
+_any_other = any_of(_OTHERS + _REWRITTEN).search
+_any_always = any_of(rule.pattern for rule in _ALWAYS).search
 
 
 def is_suspect(text: str) -> object:

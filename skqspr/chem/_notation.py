@@ -4,7 +4,7 @@ import re
 
 from ._charges import drop_numerals, drop_valences, spell_out_cations
 from ._faults import explain
-from ._grammar import MAX_DEPTH, SYMBOL, Counts, NotPlain, count
+from ._grammar import MAX_DEPTH, SYMBOL, Counts, NotPlain, as_count, count
 from ._lookalikes import refuse_lookalikes
 from ._percent import UNIT, read_stated, with_shares
 from ._refusals import Refusal
@@ -17,7 +17,7 @@ _GREEK = (
 _LABELS = re.compile(
     rf"""^(?:[α-ωϵß](?:[0-9]?['′″"]*\ ?-|['′″]*)
           |(?:(?i:{_GREEK})['′″"]*|cis|trans|fac|mer|[bf]cc|hcp|[acghmnoprtw]
-            |[1-9][0-9]?[HCRT]'?)\ ?-)\ *
+            |[1-9][0-9]?[HCRT]'?(?![- ]++[0-9.]))\ ?-)\ *
     |\((?:s|l|ℓ|g|c|aq|cr|am|liq|vap|solid|liquid|gas|aqueous)\.?\)\Z""",
     re.VERBOSE,
 )
@@ -133,7 +133,7 @@ def _decimal(match: re.Match[str]) -> str:
     value = float(top) / float(bottom or 1)
     if not 1e-99 < value < 1e99 and re.match(r"[0.]*[1-9]", top):
         raise Refusal("a count is too large or too small")
-    return repr(value)
+    return as_count(value)
 
 
 def _read(text: str) -> Counts:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ._elements import SYMBOLS, element_properties
-from ._grammar import SYMBOL, Counts, count
+from ._elements import element_properties
+from ._grammar import SYMBOL, Counts, as_count, count
 from ._refusals import Refusal
 from ._valence import METALS
 
@@ -14,7 +14,9 @@ _CHALCOGENS = frozenset(["S", "Se", "Te"])
 _ANIONS = _CHALCOGENS | {"H", "N", "O", "F", "Cl", "Br", "I"}
 
 # Groups that are shares of 1: (Fe50Co50)0.8B0.2 and (FeCo)0.8B0.2.
-_IN_FRACTIONS = re.compile(r"[A-Za-z][1-9][0-9]|\([A-Za-z]++\)0")
+_IN_FRACTIONS = re.compile(
+    rf"\((?:[^()]*?[A-Za-z][1-9][0-9]|(?:(?!(?:{'|'.join(_ANIONS)})(?![a-z])){SYMBOL})++\)0)"
+)
 
 
 class _Term(NamedTuple):
@@ -73,7 +75,7 @@ def _join(terms: list[_Term], may_share: bool) -> str:
         is_alloy = term.amount != 1 and not term.symbols & {"H", "O"}
         is_share = term in shared or (is_percent and (is_whole or is_alloy))
         is_divided = is_share and len(terms) > 1
-        number = f"{term.amount / term.size:.30f}" if is_divided else term.number
+        number = as_count(term.amount / term.size) if is_divided else term.number
         texts.append(term.text + number)
     return "".join(texts)
 
@@ -87,7 +89,7 @@ def with_shares(plain: str, counts: Counts, *, may_share: bool = True) -> Counts
     if not (100 < total < 1e29 or (")0." in plain and _IN_FRACTIONS.search(plain))):
         return counts
     levels: list[list[_Term]] = [[]]
-    for token, number in re.findall(rf"({SYMBOL}|[()])([0-9.e+-]*+)", plain):
+    for token, number in re.findall(rf"({SYMBOL}|[()])([0-9.]*+)", plain):
         if token == "(":
             levels.append([])
         elif token == ")":
@@ -95,8 +97,8 @@ def with_shares(plain: str, counts: Counts, *, may_share: bool = True) -> Counts
             text = f"({_join(inner, may_share)})"
             symbols = frozenset().union(*(term.symbols for term in inner))
             size = sum(term.amount for term in inner)
-            if len(inner) == 1:  # Brackets around brackets change nothing.
-                size *= inner[0].size
+            if len(inner) == 1 and not inner[0].number:  # Brackets around brackets.
+                size = inner[0].size
             levels[-1].append(_Term(text, number, symbols, size))
         else:
             levels[-1].append(_Term(token, number, frozenset([token])))
@@ -107,7 +109,7 @@ def with_shares(plain: str, counts: Counts, *, may_share: bool = True) -> Counts
 _KIND = r"(wt|weight|mass|w/w|m/m|at(?:om(?:ic)?)?|mol(?:e|ar)?|vol(?:ume)?)\.?"
 UNIT = re.compile(
     rf"(?i){_KIND}[ -]?(?:%|pct\.?|per ?cent)|% ?(?:by )?{_KIND}(?-i:(?![a-z]))"
-    rf"|\((?:by )?{_KIND}\)|(?-i:(?<![a-z])([wa])/o(?![a-z]))"
+    rf"|\((?-i:(?!At\)))(?:by )?{_KIND}\)|(?-i:(?<![a-z])([wa])/o(?![a-z]))"
 )
 _NUMBER = r"(?:[0-9]++(?:\.[0-9]++)?+|\.[0-9]++)"
 _AMOUNT = rf"(?P<amount>{_NUMBER}) ?%? ?"
@@ -142,17 +144,14 @@ def _split(text: str, by_weight: bool) -> list[str]:
         is_amount_last = re.search("[0-9][ %]*+\\Z", text)
         cut = "[A-Z(]" if is_amount_last else _NUMBER
         cuts = [(m.start(),) * 2 for m in re.finditer(cut, masked) if m.start()]
-        # Fe3C and TiO2 are formulas, whatever follows. Ti6Al4V has a balance.
-        symbols = frozenset(re.findall(SYMBOL, text))
-        is_alloy = by_weight and len(cuts) > 1 and not _is_compound(symbols)
-        has_balance = re.match(
-            f"{_ONE} ?[A-Z(]" if is_amount_last else "[A-Z(]", masked
-        )
-        if has_balance and not is_alloy and not re.search("% ?[A-Z]", text):
-            cuts = []
+        # Ti6Al4V has a balance. Fe3C and TiO2 are formulas, whatever follows them.
+        if re.match(f"{_ONE} ?[A-Z(]" if is_amount_last else "[A-Z(]", masked):
+            is_alloy = not _is_compound(frozenset(re.findall(SYMBOL, text)))
+            is_clear = (by_weight and len(cuts) > 1) or re.search("% ?[A-Z]", text)
+            cuts = cuts if is_alloy and is_clear else []
     edges = [0, *(edge for span in cuts for edge in span), len(text)]
     pieces = zip(edges[::2], edges[1::2], strict=True)
-    return [part for start, end in pieces if (part := text[start:end].strip())]
+    return [part for start, end in pieces if (part := text[start:end].strip(" "))]
 
 
 def _parts(text: str, by_weight: bool) -> list[tuple[str, float | None]]:
@@ -203,21 +202,21 @@ def read_stated(text: str, read: Callable[[str], Counts]) -> Counts:
     if not all(sizes):
         raise Refusal("one of its parts holds no atoms")
     for row, (unit, size) in enumerate(zip(units, sizes, strict=True)):
-        if kind == "a" and _is_compound(frozenset(SYMBOLS[i] for i in unit)):
+        if kind == "a" and _is_compound(frozenset(unit)):
             raise Refusal(
                 "at% of a compound may count all atoms or only the cations; write the "
                 "formula, as in Zn0.98Al0.02O, or use mol%"
             )
         if kind == "a" or _is_near(size, 100):
-            units[row] = {i: n / size for i, n in unit.items()}
+            units[row] = {s: n / size for s, n in unit.items()}
     if kind == "w":
-        mass = element_properties()["mass"].to_numpy()
-        masses = [float(sum(mass[i] * n for i, n in unit.items())) for unit in units]
+        weights = element_properties()["mass"]
+        masses = [sum(float(weights[s]) * n for s, n in u.items()) for u in units]
         moles = [share / mass for share, mass in zip(moles, masses, strict=True)]
         total = sum(moles)
         moles = [100 * share / total for share in moles]
     counts: Counts = {}
     for unit, share in zip(units, moles, strict=True):
-        for i, n in unit.items():
-            counts[i] = counts.get(i, 0.0) + n * share
+        for symbol, n in unit.items():
+            counts[symbol] = counts.get(symbol, 0.0) + n * share
     return counts

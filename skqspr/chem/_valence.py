@@ -4,6 +4,7 @@ These checks only choose between two readings. A formula need not pass them.
 """
 
 import re
+from functools import lru_cache
 from itertools import dropwhile, permutations, takewhile
 
 from ._elements import SYMBOLS
@@ -67,9 +68,7 @@ def is_neutral(text: str) -> bool:
         counts = count(text)
     except NotPlain:
         return False
-    low, high = (
-        [STATES[SYMBOLS[i]][end] * n for i, n in counts.items()] for end in (0, 1)
-    )
+    low, high = ([STATES[s][end] * n for s, n in counts.items()] for end in (0, 1))
     slack = _VACANCIES * -min(*low, 0) if "." in text else 0
     return sum(low) - slack <= 0 <= sum(high) + slack
 
@@ -107,6 +106,7 @@ def _is_chain(word: str) -> bool:
     return () in stacks
 
 
+@lru_cache(maxsize=1024)
 def has_structure(word: str, *, is_group: bool) -> bool:
     """Whether symbols with no counts spell a compound, as HCOOH and AlOOH do.
 

@@ -1,5 +1,6 @@
 # ruff: noqa: SIM905
 import json
+import random
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skqspr import FormulaError, parse_formula
-from skqspr.chem import SYMBOLS, count_atoms, without_water
+from skqspr.chem import SYMBOLS, as_mappings, count_atoms, without_water
+from skqspr.chem._bulk import count_flat
 from skqspr.chem._faults import FAULTS
 from skqspr.chem._lookalikes import LOOKALIKES, find_lookalike
 
@@ -82,6 +84,8 @@ SAME = {
         "Fe²⁺Fe³⁺₂O²⁻₄",
         "“Fe3O4”",
     ],
+    "Ag5Pd270Zr30": ["5Ag·3(ZrPd9)10"],
+    "CuAt2": ["Cu(At)2"],
     "CaSO4": ["Ca²⁺SO₄²⁻"],
     "Mg3(PO4)2(H2O)22": ["Mg₃(PO₄)₂ * 2₂H₂O", "Mg3(PO4)2-22H2O"],
     "Li1.4P0.6S2.2": [
@@ -136,14 +140,15 @@ KINDS = {
     "letter O": "Y3Al5012 H202 Ag20 K20·Al2O3 (Li20)50(P2O5)50 70SiO2-30Na20".split(),
     "dot seems": "CaCl22H2O Zn(NO3)26H2O LiCl2H2O CaSO40.5H2O CoCl26NH3".split(),
     "variable": "SiOY YBa2Cu3OX La2CuO4+Y Ru1Sr2Gd1Cu2O8=z MAPbI3-xClx".split(),
-    "charge": "NH₄⁺ UO₂²⁺ [Fe³⁺(CN)₆]³⁻ Fe³⁺Cl₂ Fe³⁺(OH)₂ Co²⁺(NH₃)₆".split(),
-    "oxidation state": "Bi(V)O4 Mn(V)2O4 Na(I)O3 CeIV MnIVO2".split(),
+    "charge": "²⁺B SO₄²⁻Pr NH₄⁺ UO₂²⁺ [Fe³⁺(CN)₆]³⁻ Fe³⁺Cl₂ Fe³⁺(OH)₂ Co²⁺(NH₃)₆".split(),
+    "oxidation state": "Bi(V)O4 HN(I) Mn(V)2O4 Na(I)O3 CeIV MnIVO2".split(),
     "only MA and FA": "DMAPbI3 PEA2PbI4 GAPbI3 BA2MAPb2I7".split(),
     "shares of its ions": ["CsFAMAPbI3", "MAPbBrI"],
-    "amounts": "Li2O-2SiO2 ZrO2-8Y2O3 63Sn-37Pb Al-4%Cu Al+Fe2O3 TiB2+SiC".split(),
+    "amounts": "2C-5FeAs Li2O-2SiO2 ZrO2-8Y2O3 63Sn-37Pb Al-4%Cu Al+Fe2O3 TiB2+SiC".split(),
     "share a percentage": ["(WC)90Co10"],
     "every part but one": ["NaCl (5 wt%)", "Ni3Al at%", "Nd2Fe14B at%", "Al-Cu wt%"],
     "add up to": ["60Sn-30Pb wt%", "Al-104wt%Cu", "Fe2O3 wt%"],
+    "stated percentages": ["TiO22wt%Pt"],
     "all as": ["Al-4vol%SiC", "Al-4wt%Cu-2at%Mg"],
     "only the cations": ["ZnO-2at%Al"],
 }
@@ -356,3 +361,18 @@ def test_mappings_are_checked_like_text():
 def test_fractions_of_water_come_out_whole():
     assert without_water(parse_formula("CdCl2·8/3H2O")) == {"Cd": 1, "Cl": 2}
     assert without_water(parse_formula("(H2O)3")) == {"H": 2, "O": 1}
+
+
+def test_a_table_reads_as_its_rows_do():
+    rng = random.Random(0)
+    pieces = [*PIECES.split(), *"O Fe Cu Y D Xx".split(), " ", "0.25", "1e-40"]
+    rows = ["".join(rng.choices(pieces, k=rng.randint(1, 6))) for _ in range(5000)]
+    rows += [None, {"Na": 1}, *(case["text"] for case in CASES)]
+    assert len(set(count_flat(rows)[0])) > 300
+    counts, reasons = count_atoms(rows, as_written=True)
+    for row, (item, found) in enumerate(zip(rows, as_mappings(counts), strict=True)):
+        if isinstance(item, str):
+            try:
+                assert list(found.items()) == list(parse_formula(item).items())
+            except FormulaError as error:
+                assert (found, reasons[row]) == ({}, str(error))
