@@ -14,10 +14,8 @@ from ._grammar import SYMBOL
 from ._lookalikes import is_suspect
 
 _FEWEST_ROWS = 100  # Fewer are quicker to count one by one.
-# No brackets, and counts that cannot be out of range.
-_is_flat = re.compile(
-    rf"(?:{SYMBOL}(?:(?:0|[1-9][0-9]{{0,8}}+)(?:\.[0-9]{{1,20}}+)?+)?+ ?+){{1,20}}+(?<! )"
-).fullmatch
+_IN_RANGE = r"(?:0|[1-9][0-9]{0,8}+)(?:\.[0-9]{1,20}+)?+"
+_is_flat = re.compile(rf"(?:{SYMBOL}(?:{_IN_RANGE})?+ ?+){{1,20}}+(?<! )").fullmatch
 _NUMBERS_ONLY = bytes.maketrans(ascii_letters.encode(), b" " * len(ascii_letters))
 # The column of the symbol that starts with two given bytes, or -1.
 _COLUMNS = np.full((128, 128), -1, np.int32)

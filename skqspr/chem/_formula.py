@@ -3,8 +3,8 @@
 from ._grammar import Counts, NotPlain, count
 from ._lookalikes import is_suspect
 from ._notation import read_notation
-from ._percent import with_shares
 from ._refusals import FormulaError, Refusal
+from ._shares import with_shares
 
 MAX_LENGTH = 10_000
 # Wide enough for any formula, and narrow enough that no descriptor overflows.

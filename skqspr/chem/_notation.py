@@ -6,8 +6,9 @@ from ._charges import drop_numerals, drop_valences, spell_out_cations
 from ._faults import explain
 from ._grammar import MAX_DEPTH, SYMBOL, Counts, NotPlain, as_count, count
 from ._lookalikes import refuse_lookalikes
-from ._percent import UNIT, read_stated, with_shares
+from ._percent import UNIT, read_stated
 from ._refusals import Refusal
+from ._shares import with_shares
 from ._typography import is_mass_number, to_keyboard
 
 _GREEK = (

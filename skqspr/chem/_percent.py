@@ -1,110 +1,12 @@
-"""Percentages: those that brackets share out, and those stated as wt%, at% or mol%."""
+"""Percentages that are stated as wt%, at% or mol%."""
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from ._elements import element_properties
-from ._grammar import SYMBOL, Counts, as_count, count
+from ._grammar import SYMBOL, Counts
 from ._refusals import Refusal
-from ._valence import METALS
-
-_ROUNDING = 0.0105  # Published shares add up to 99% or 101% at worst.
-_CHALCOGENS = frozenset(["S", "Se", "Te"])
-_ANIONS = _CHALCOGENS | {"H", "N", "O", "F", "Cl", "Br", "I"}
-
-# Groups that are shares of 1: (Fe50Co50)0.8B0.2 and (FeCo)0.8B0.2.
-_IN_FRACTIONS = re.compile(
-    rf"\((?:[^()]*?[A-Za-z][1-9][0-9]|(?:(?!(?:{'|'.join(_ANIONS)})(?![a-z])){SYMBOL})++\)0)"
-)
-
-
-class _Term(NamedTuple):
-    """An element, or a group in brackets, with its count."""
-
-    text: str
-    number: str
-    symbols: frozenset[str]
-    size: float = 1  # The sum of the counts directly inside a group.
-
-    @property
-    def amount(self) -> float:
-        return float(self.number or 1)
-
-
-def _is_near(total: float, whole: float) -> bool:
-    return abs(total - whole) <= _ROUNDING * whole
-
-
-def _is_compound(symbols: frozenset[str]) -> bool:
-    return len(symbols) > 1 and bool(symbols & _ANIONS) and not symbols <= _CHALCOGENS
-
-
-def _may_be_compound(group: _Term) -> bool:
-    """Whether it is a carbide, boride, silicide or pnictide of one metal."""
-    is_binary = len(group.symbols) == 2 and len(group.symbols & METALS) == 1
-    return is_binary and group.size % 1 == 0
-
-
-def _shared(terms: list[_Term]) -> list[_Term]:
-    """Return the groups whose elements share a percentage, as in Al10(FeCo)90."""
-    total = sum(term.amount for term in terms)
-    mixed = [term for term in terms if len(term.symbols) > 1]
-    groups = [g for g in mixed if g.size > 1 + _ROUNDING and not _is_near(g.size, 100)]
-    if _is_near(total, 1) and len(mixed) < len(terms):
-        return [g for g in groups if g.symbols <= METALS and g.size == len(g.symbols)]
-    if not _is_near(total, 100) or any(_is_compound(g.symbols) for g in groups):
-        return []
-    if any(map(_may_be_compound, groups)):
-        if len(mixed) == len(terms):
-            return []
-        raise Refusal(
-            "the brackets may hold a compound, or elements that share a percentage; "
-            "write 90WC·10Co for the one, and (W0.5C0.5)90Co10 for the other"
-        )
-    return groups
-
-
-def _join(terms: list[_Term], may_share: bool) -> str:
-    shared = set(_shared(terms)) if may_share else set()
-    total = sum(term.amount for term in terms)
-    is_whole = _is_near(total, 1) or _is_near(total, 100)
-    texts = []
-    for term in terms:
-        is_percent = len(term.symbols) > 1 and _is_near(term.size, 100)
-        is_alloy = term.amount != 1 and not term.symbols & {"H", "O"}
-        is_share = term in shared or (is_percent and (is_whole or is_alloy))
-        is_divided = is_share and len(terms) > 1
-        number = as_count(term.amount / term.size) if is_divided else term.number
-        texts.append(term.text + number)
-    return "".join(texts)
-
-
-def with_shares(plain: str, counts: Counts, *, may_share: bool = True) -> Counts:
-    """Count "(Cu50Zr50)92Al8" again, as "(Cu50Zr50)0.92Al8", at any depth.
-
-    Without `may_share`, only groups that add up to 100 are percentages.
-    """
-    total = sum(counts.values())
-    if not (100 < total < 1e29 or (")0." in plain and _IN_FRACTIONS.search(plain))):
-        return counts
-    levels: list[list[_Term]] = [[]]
-    for token, number in re.findall(rf"({SYMBOL}|[()])([0-9.]*+)", plain):
-        if token == "(":
-            levels.append([])
-        elif token == ")":
-            inner = levels.pop()
-            text = f"({_join(inner, may_share)})"
-            symbols = frozenset().union(*(term.symbols for term in inner))
-            size = sum(term.amount for term in inner)
-            if len(inner) == 1 and not inner[0].number:  # Brackets around brackets.
-                size = inner[0].size
-            levels[-1].append(_Term(text, number, symbols, size))
-        else:
-            levels[-1].append(_Term(token, number, frozenset([token])))
-    shared = _join(levels[0], may_share)
-    return counts if shared == plain else count(shared)
-
+from ._shares import is_compound, is_near
 
 _KIND = r"(wt|weight|mass|w/w|m/m|at(?:om(?:ic)?)?|mol(?:e|ar)?|vol(?:ume)?)\.?"
 UNIT = re.compile(
@@ -146,7 +48,7 @@ def _split(text: str, by_weight: bool) -> list[str]:
         cuts = [(m.start(),) * 2 for m in re.finditer(cut, masked) if m.start()]
         # Ti6Al4V has a balance. Fe3C and TiO2 are formulas, whatever follows them.
         if re.match(f"{_ONE} ?[A-Z(]" if is_amount_last else "[A-Z(]", masked):
-            is_alloy = not _is_compound(frozenset(re.findall(SYMBOL, text)))
+            is_alloy = not is_compound(frozenset(re.findall(SYMBOL, text)))
             is_clear = (by_weight and len(cuts) > 1) or re.search("% ?[A-Z]", text)
             cuts = cuts if is_alloy and is_clear else []
     edges = [0, *(edge for span in cuts for edge in span), len(text)]
@@ -177,7 +79,7 @@ def _percentages(given: list[float | None]) -> list[float]:
     total = sum(filter(None, given))
     if given.count(None) > 1 or len(given) < 2:
         raise Refusal("give the percentage of every part but one, as in Al-4wt%Cu")
-    if total >= 100 if None in given else not _is_near(total, 100):
+    if total >= 100 if None in given else not is_near(total, 100):
         raise Refusal(f"its percentages add up to {total:g}, where the whole is 100")
     return [100 - total if amount is None else amount for amount in given]
 
@@ -202,12 +104,12 @@ def read_stated(text: str, read: Callable[[str], Counts]) -> Counts:
     if not all(sizes):
         raise Refusal("one of its parts holds no atoms")
     for row, (unit, size) in enumerate(zip(units, sizes, strict=True)):
-        if kind == "a" and _is_compound(frozenset(unit)):
+        if kind == "a" and is_compound(frozenset(unit)):
             raise Refusal(
                 "at% of a compound may count all atoms or only the cations; write the "
                 "formula, as in Zn0.98Al0.02O, or use mol%"
             )
-        if kind == "a" or _is_near(size, 100):
+        if kind == "a" or is_near(size, 100):
             units[row] = {s: n / size for s, n in unit.items()}
     if kind == "w":
         weights = element_properties()["mass"]

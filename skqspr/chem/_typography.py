@@ -92,8 +92,8 @@ def _strip_markup(text: str) -> str:
 def _drop_mass_number(match: re.Match[str]) -> str:
     if not is_mass_number(match[1].translate(_UNRAISE), match[2]):
         raise Refusal(
-            f"the superscript {match[1][:10]} is no mass number of an element after it; "
-            "write counts on the line or as subscripts"
+            f"the superscript {match[1][:10]} is no mass number of an element after "
+            "it; write counts on the line or as subscripts"
         )
     return match[2]
 
