@@ -29,6 +29,11 @@ _IDENTIFIERS = (
 )
 # That one may as well head formulas or labels, so it is never read alone.
 _VAGUE = len(_IDENTIFIERS) - 1
+# Beside one of these, a heading such as "Solvent SMILES" is of another substance.
+_OWN_STRUCTURE = re.compile(
+    r"(?:(?:mol|molecular|chemical|empirical|canonical|isomeric|standard|std) ?)*"
+    r"(?:formula|smiles|inchi)(?: .*)?"
+)
 
 
 class Structures(NamedTuple):
@@ -50,35 +55,39 @@ def structures_under(heading: Any) -> Structures | None:
         return None
     if fold(heading) in KINDS:
         return Structures(0, fold(heading))
-    words = fold(_WORD_BREAK.sub(" ", heading[:_LONGEST_HEADING]))
-    if match := _LONG_HEADING.fullmatch(words):
+    if match := _LONG_HEADING.fullmatch(_words(heading)):
         return Structures(2 if "inchi" in match[1] else 1, _KIND_OF_WORD[match[1]])
     return None
 
 
+def _words(heading: Any) -> str:
+    return fold(_WORD_BREAK.sub(" ", str(heading)[:_LONGEST_HEADING]))
+
+
 def identifier_under(heading: Any) -> Structures | None:
     """Say whether a heading announces structures, CAS numbers or names."""
-    words = fold(_WORD_BREAK.sub(" ", str(heading)[:_LONGEST_HEADING]))
-    ranked = enumerate(_IDENTIFIERS)
-    fitting = (
-        Structures(i, kind) for i, (kind, rule) in ranked if rule.fullmatch(words)
-    )
-    return structures_under(heading) or next(fitting, None)
+    for rank, (kind, pattern) in enumerate(_IDENTIFIERS):
+        if pattern.fullmatch(_words(heading)):
+            return Structures(rank, kind)
+    return structures_under(heading)
 
 
 def find_identifiers(header: Sequence[Any]) -> dict[str, int]:
     """Return the columns, if any, of "formula", "smiles", "cas" and "name"."""
     named = {i: what for i, one in enumerate(header) if (what := identifier_under(one))}
+    if own := [i for i in named if _OWN_STRUCTURE.fullmatch(_words(header[i]))]:
+        named = {i: w for i, w in named.items() if i in own or w.kind not in KINDS}
     has_plain = any(fold(heading) in KINDS for heading in header)
     found = {}
     for kind in *KINDS, "cas", "name":
         ranks = {i: what.rank for i, what in named.items() if what.kind == kind}
         best = [i for i, rank in ranks.items() if rank == min(ranks.values())]
-        if len(best) == 1 or (best and kind == "name"):
-            found[kind] = best[0]
-        elif best and (not has_plain or fold(header[best[0]]) in KINDS):
+        may_choose = kind == "name" or (has_plain and kind not in map(fold, header))
+        if len(best) > 1 and not may_choose:
             shown = ", ".join(repr(header[i]) for i in best)
             raise ValueError(f"Several columns could hold the structures: {shown}.")
+        if best:
+            found[kind] = best[0]
     is_vague = list(found) == ["name"] and named[found["name"]].rank == _VAGUE
     return {} if is_vague else found
 

@@ -41,6 +41,8 @@ def test_an_unreadable_argument_gets_the_error_of_what_it_looks_like(run):
     [
         ("Stock list\n\nAmount;CAS-Nr.\n5;7647-14-5\n", ""),
         ("Substance name,Amount\nSodium chloride,5\n", ""),
+        ("formula,Solvent SMILES\nNaCl,O\n", ""),
+        ("Molecular formula,composition,hill_formula\nNaCl,K1 Br1,BrK\n", ""),
         ("Label,Stoff\nwater,sodium chloride\n", "--column Stoff --kind name"),
         ("formula,CAS\nNaCl,7732-18-5\n", "--kind formula"),
         ("formula,CAS\nH2O,7647-14-5\n", "--column cas"),
