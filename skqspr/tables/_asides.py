@@ -46,6 +46,7 @@ def is_units(cells: Sequence[Any], header: Header, below: Sequence[Line]) -> boo
         _is_no_unit(fold(cell))
         or (
             column not in header.keys
+            and not holds_names(cell_at(header.cells, column))
             and not (_is_value(str(cell)) or _is_code(str(cell)))
             and _holds_numbers(column, below)
         )

@@ -48,6 +48,7 @@ def test_what_is_no_data_is_skipped_and_named(text, skipped, read):
         "Molecular formula,mp,note\nCO,-205,formula\nnacl,801,NaCl\n",
         "formula,mp\n,dec.\nKI,681\n",
         "formula,note\nKI,\n\n,measured in dry air\n",
+        "formula,name\n,kaolin\nKI,17-a\n",
         "formula,mp\n,>300\nKI,681\n",
         "formula,mp\nKI,681\n\nnacl,801\n",
         "formula,mp\nKI,681\n\nsodium chloride\n",
