@@ -13,7 +13,9 @@ DESCRIPTORS = {
     "composition": Descriptor("formula", "CompositionTransformer", {}),
     "electron-config": Descriptor("formula", "ElectronConfigTransformer", {}),
     "element-count": Descriptor("formula", "ElementCountTransformer", {}),
-    "rdkit": Descriptor("smiles", "RDKitTransformer", {"allow_gaps": True}),
+    "rdkit": Descriptor(
+        "smiles", "RDKitTransformer", {"allow_gaps": True, "polymers": True}
+    ),
     "mmci": Descriptor("smiles", "MMCITransformer", {}),
     "connectivity": Descriptor(
         "smiles", "MMCITransformer", {"mci": True, "log_products": True}
