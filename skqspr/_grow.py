@@ -79,90 +79,79 @@ def _grow(
     columns, children = np.empty(most_nodes, np.int32), np.zeros(most_nodes, np.int32)
     numbers, saved = np.empty(most_nodes, np.float32), np.zeros(X.shape[1])
     starts, stops = np.zeros(most_nodes, np.int64), np.empty(most_nodes, np.int64)
-    rows, scratch = np.empty(len(X), np.uint32), np.empty((5, n_tries), np.float32)
-    for i in range(len(X)):
-        rows[i] = i
+    rows = np.arange(len(X)).astype(np.uint32)
+    low, high = np.empty(n_tries, np.float32), np.empty(n_tries, np.float32)
+    cuts, sums, masses = np.empty_like(low), np.empty_like(low), np.empty_like(low)
+    step, zero, lightest = np.float32(_STEP), np.float32(0), np.float32(least)
+
+    # Numba inlines these. Passing them arrays or slices would double a tree's time.
+    # Unsigned indices need no check for negatives, so the inner loops are vectorized.
+    def draw_cuts(start: int, stop: int, first: Any, draw: Any) -> None:
+        for j in range(n_tries):
+            low[j], high[j] = np.inf, -np.inf
+        for i in range(start, stop):
+            row = rows[i]
+            for j in range(n_tries):
+                x = X[row, first + np.uint64(j)]
+                low[j] = x if x < low[j] else low[j]
+                high[j] = x if x > high[j] else high[j]
+        for j in range(n_tries):
+            cut = low[j] + (high[j] - low[j]) * noise[draw + np.uint64(j)]
+            cuts[j] = (np.floor(cut / step) + np.float32(0.5)) * step
+
+    def best_cut(start: int, stop: int, first: Any, mean: Any, mass: Any) -> int:
+        for j in range(n_tries):
+            sums[j] = masses[j] = 0
+        for i in range(start, stop):
+            row = rows[i]
+            share, moment = weight[row], weight[row] * (y[row] - mean)
+            for j in range(n_tries):
+                is_left = X[row, first + np.uint64(j)] <= cuts[j]
+                sums[j] += moment if is_left else zero
+                masses[j] += share if is_left else zero
+        for j in range(n_tries):
+            left, right = masses[j], mass - masses[j]
+            is_split = (cuts[j] < high[j]) & (left >= lightest) & (right >= lightest)
+            sums[j] = sums[j] * sums[j] / (left * right) if is_split else np.float32(-1)
+        best, gain = -1, np.float32(-1)
+        for j in range(n_tries):
+            if sums[j] > gain:
+                best, gain = j, sums[j]
+        return best
+
     stops[0], n_nodes = len(X), 1
     for node in range(most_nodes):
         if node == n_nodes:
             break
-        here = rows[starts[node] : stops[node]]
+        start, stop = starts[node], stops[node]
         mass, total, is_pure = 0.0, 0.0, True
-        for row in here:
-            mass += weight[row]
-            total += weight[row] * y[row]
-            is_pure &= y[row] == y[here[0]]
+        for i in range(start, stop):
+            mass += weight[rows[i]]
+            total += weight[rows[i]] * y[rows[i]]
+            is_pure &= y[rows[i]] == y[rows[start]]
+        mean = np.float32(total / mass)
         columns[node], numbers[node] = -1, np.rint(total / mass / _STEP) * _STEP
         if is_pure or mass < 2 * least:
             continue
         seed = seed * _LEHMER_FACTOR % _LEHMER_MODULUS
-        draws = noise[seed // width % (len(noise) - n_tries) :]
-        # Later runs of columns are tried only while all so far are constant.
+        draw = np.uint64(seed // width % (len(noise) - n_tries))
+        # Later runs of columns are tried only while none so far can be cut.
         for offset in range(0, width, n_tries):
             first = (seed + offset) % width
-            best, cut, gain = _best_cut(
-                X, first, here, y, weight, total / mass, mass, least, draws, scratch
-            )
+            draw_cuts(start, stop, np.uint64(first), draw)
+            best = best_cut(start, stop, np.uint64(first), mean, np.float32(mass))
             if best >= 0:
                 break
         if best < 0:
             continue
-        n_left = 0
-        for i in range(len(here)):
-            row = here[i]
-            here[i], here[n_left] = here[n_left], row
-            n_left += X[row, first + best] <= cut
-        columns[node], numbers[node], children[node] = first + best, cut, n_nodes
-        saved[first + best] += gain
-        starts[n_nodes], stops[n_nodes + 1] = starts[node], stops[node]
-        stops[n_nodes] = starts[n_nodes + 1] = starts[node] + n_left
+        middle = start
+        for i in range(start, stop):
+            row = rows[i]
+            rows[i], rows[middle] = rows[middle], row
+            middle += X[row, first + best] <= cuts[best]
+        columns[node], numbers[node], children[node] = first + best, cuts[best], n_nodes
+        saved[first + best] += sums[best] * mass
+        starts[n_nodes], stops[n_nodes] = start, middle
+        starts[n_nodes + 1], stops[n_nodes + 1] = middle, stop
         n_nodes += 2
     return columns[:n_nodes], numbers[:n_nodes], children[:n_nodes], saved
-
-
-@kernel
-def _best_cut(
-    X: Array,
-    first: int,
-    rows: Array,
-    y: Array,
-    weight: Array,
-    mean: float,
-    mass: float,
-    least: float,
-    draws: Array,
-    scratch: Array,
-) -> tuple[int, Any, Any]:
-    """Cut each column of a run at random; return the best's place, cut and gain."""
-    low, high, cuts = scratch[0], scratch[1], scratch[2]
-    sums, masses = scratch[3], scratch[4]
-    # Unsigned indices need no check for negatives, so the inner loops are vectorized.
-    n_tries, start, zero = len(low), np.uint64(first), np.float32(0)
-    for j in range(n_tries):
-        low[j], high[j], sums[j], masses[j] = np.inf, -np.inf, 0, 0
-    for row in rows:
-        for j in range(n_tries):
-            x = X[row, start + np.uint64(j)]
-            low[j] = x if x < low[j] else low[j]
-            high[j] = x if x > high[j] else high[j]
-    step = np.float32(_STEP)
-    for j in range(n_tries):
-        cut = low[j] + (high[j] - low[j]) * draws[j]
-        cuts[j] = (np.floor(cut / step) + np.float32(0.5)) * step
-    for row in rows:
-        share = weight[row]
-        moment = share * (y[row] - np.float32(mean))
-        for j in range(n_tries):
-            is_left = X[row, start + np.uint64(j)] <= cuts[j]
-            sums[j] += moment if is_left else zero
-            masses[j] += share if is_left else zero
-    whole, lightest = np.float32(mass), np.float32(least)
-    for j in range(n_tries):
-        left, right = masses[j], whole - masses[j]
-        is_split = (cuts[j] < high[j]) & (left >= lightest) & (right >= lightest)
-        sums[j] = sums[j] * sums[j] / (left * right) if is_split else np.float32(-1)
-    best, gain = -1, np.float32(-1)
-    for j in range(n_tries):
-        if sums[j] > gain:
-            best, gain = j, sums[j]
-    return best, cuts[best], gain * mass
