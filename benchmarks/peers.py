@@ -1,6 +1,7 @@
 """What a user would run without skqspr."""
 
 import warnings
+from functools import cache
 
 import numpy as np
 
@@ -23,10 +24,15 @@ def element_fractions(formulas):
     return featurize(ElementFraction(), formulas)
 
 
-def magpie(formulas):
+@cache
+def magpie_featurizer():
     from matminer.featurizers.composition import ElementProperty
 
-    return featurize(ElementProperty.from_preset("magpie"), formulas)
+    return ElementProperty.from_preset("magpie")
+
+
+def magpie(formulas):
+    return featurize(magpie_featurizer(), formulas)
 
 
 def matminer_features(formulas):
@@ -41,6 +47,12 @@ def extra_trees():
     from sklearn.ensemble import ExtraTreesRegressor
 
     return ExtraTreesRegressor(300, max_features=0.3, random_state=0)
+
+
+def extra_trees_classifier():
+    from sklearn.ensemble import ExtraTreesClassifier
+
+    return ExtraTreesClassifier(**extra_trees().get_params() | {"criterion": "gini"})
 
 
 def lightgbm():

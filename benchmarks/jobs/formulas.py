@@ -20,13 +20,6 @@ def fit_and_predict(model, data):
     return model.fit(*data).predict(data[0])
 
 
-def matminer_trees_and_boosting(data):
-    """The peer of the accuracy tables, which takes the better of two learners."""
-    features = peers.matminer_features(data[0])
-    for learner in peers.extra_trees(), peers.lightgbm():
-        fit_and_predict(learner, (features, data[1]))
-
-
 def paper_model_by_hand(data):
     features = peers.element_fractions(data[0]).astype("float32")
     for _ in range(4):
@@ -90,15 +83,5 @@ JOBS = [
         peer=paper_model_by_hand,
         peer_name="ElementFraction, plain skorch",
         peer_rows=1200,
-    ),
-    Job(
-        "make_formula_model",
-        inputs.labelled_formulas,
-        lambda data: fit_and_predict(skqspr.make_formula_model(0), data),
-        usual=1500,
-        sizes=(100, 1500, 15_000),
-        peer=matminer_trees_and_boosting,
-        peer_name="matminer, extra trees, LightGBM",
-        peer_rows=1500,
     ),
 ]

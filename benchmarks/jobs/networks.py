@@ -40,19 +40,6 @@ def plain_sweep(data):
     search.fit(data[0], data[1][:, None])
 
 
-def plain_consensus(data):
-    """As many trees and networks, and support vectors, from the libraries alone."""
-    from sklearn.metrics.pairwise import laplacian_kernel
-    from sklearn.svm import SVR
-
-    X, y = data
-    peers.extra_trees().set_params(n_estimators=160, max_features=0.25).fit(X, y)
-    SVR(kernel=laplacian_kernel, C=4, epsilon=0.02).fit(X, y)
-    for _ in range(4):
-        net = peers.plain_skorch(X.shape[1], (128, 128, 64), epochs=120)
-        net.set_params(batch_size=max(len(y) // 12, 32)).fit(X, y[:, None])
-
-
 def assess(data):
     from sklearn.linear_model import Ridge
     from sklearn.pipeline import make_pipeline
@@ -86,16 +73,6 @@ JOBS = [
         peer_name="GridSearchCV, plain skorch",
         peer_rows=534,
         target=12,
-    ),
-    Job(
-        "ConsensusRegressor",
-        partial(inputs.table, width=226),
-        lambda data: skqspr.ConsensusRegressor(0).fit(*data),
-        usual=1500,
-        sizes=(100, 1500, 15_000),
-        peer=plain_consensus,
-        peer_name="scikit-learn, plain skorch",
-        peer_rows=1500,
     ),
     Job(
         "AssessedRegressor of a ridge",
