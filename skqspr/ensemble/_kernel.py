@@ -12,11 +12,13 @@ from skqspr._types import Array, Floats
 
 from ._distances import column_sums, distances
 from ._rows import Rows, Settings
+from ._trend import fit_trend
 
 # The cost of one kernel grows with the cube of its rows, so longer tables are halved.
 _MOST_ROWS = 2000
-# Each half also learns from this share of the table beyond the middle.
-_OVERLAP = 0.08
+# Each half also learns from this share of the table beyond the middle. The share falls
+# with the square root of the rows, so that the cost stays near linear.
+_OVERLAP = 0.1
 _TREES_TO_START = 24
 # At the start: the kernel's length in mean distances, and the noise in its variances.
 _LENGTH, _NOISE = 0.7, 0.01
@@ -33,17 +35,28 @@ _DISTANCES_AT_ONCE = 2**19
 
 
 class LaplacianKernel(Estimator):
-    """A sum of `exp(-distance)` to stored rows, in a weighted city-block metric."""
+    """A sum of `exp(-distance)` to stored rows, in a weighted city-block metric.
+
+    The last column is the product of the others with `slopes_`.
+    """
 
     def predict(self, X: Array) -> Floats:
         precision = np.result_type(self.vectors_, np.float32)
-        scaled = (X * self.weights_).astype(precision, order="C")
+        table = np.column_stack([X, X @ self.slopes_])
+        scaled = (table * self.weights_).astype(precision, order="C")
         vectors = self.vectors_.T.astype(precision, order="C")
         sums = np.empty(len(X))
         for rows in gen_batches(len(X), _DISTANCES_AT_ONCE // (len(self.coef_) + 1)):
             apart = distances(scaled[rows], vectors, False)
             sums[rows] = np.exp(-apart, dtype=np.float64) @ self.coef_
         return sums + self.intercept_
+
+    def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
+        return state | {
+            "slopes_": np.zeros(len(state["weights_"])),
+            "weights_": np.append(state["weights_"], 0),
+            "vectors_": np.pad(state["vectors_"], [(0, 0), (0, 1)]),
+        }
 
 
 class Halves(Estimator):
@@ -60,23 +73,36 @@ class Halves(Estimator):
 
 def fit_kernel(rows: Rows, how: Settings) -> tuple[LaplacianKernel | Halves, Floats]:
     """Return a kernel, or overlapping kernels for the parts of a long table."""
-    repeats, rng = how.repeats, how.rng
-    sample = rows.take(rng.permutation(len(rows.y))[:_MOST_ROWS])
-    _, gains = grow_forest(*sample[:3], _TREES_TO_START, rng, repeats=repeats)
-    scales = np.sqrt(gains * repeats)
-    if len(rows.y) <= _MOST_ROWS:
-        spread = np.abs(rows.X - sample.X).mean(axis=0) @ scales
-        return _fit_one(rows, scales / (_LENGTH * spread or 1), how)
+    if len(rows.y) > _MOST_ROWS:
+        return _fit_halves(rows, how)
+    # Left out, a row's trend is no better than a new row's, so it is not overrated.
+    coef, intercept, trend = fit_trend(rows, how.repeats)
+    rows = rows._replace(X=np.column_stack([rows.X, trend - intercept]))
+    scales = _importances(rows, np.append(how.repeats, 1), how.rng)
+    spread = np.abs(rows.X - how.rng.permutation(rows.X)).mean(axis=0) @ scales
+    model, held_out = _fit_one(rows, scales / (_LENGTH * spread or 1), how)
+    model.slopes_ = coef
+    return model, held_out
 
-    model = Halves()
+
+def _importances(rows: Rows, repeats: Array, rng: np.random.Generator) -> Floats:
+    _, gains = grow_forest(*rows[:3], _TREES_TO_START, rng, repeats=repeats)
+    return np.sqrt(gains * repeats)
+
+
+def _fit_halves(rows: Rows, how: Settings) -> tuple[Halves, Floats]:
+    """Cut the table across the direction in which its important columns vary most."""
+    model, n_rows = Halves(), len(rows.y)
+    sample = rows.take(how.rng.permutation(n_rows)[:_MOST_ROWS])
+    scales = _importances(sample, how.repeats, how.rng)
     covariance = np.atleast_2d(np.cov(sample.X * scales, rowvar=False))
     model.direction_ = np.linalg.eigh(covariance)[1][:, -1] * scales
     places = rows.X @ model.direction_
     order = np.argsort(places, stable=True)
-    n_alone = round(len(order) * (0.5 - _OVERLAP))
-    model.ends_, model.halves_ = places[order[[n_alone, -n_alone - 1]]], []
-    fading = np.interp(range(len(order)), [n_alone, len(order) - n_alone - 1], [0, 1])
-    held_out = np.zeros(len(order))
+    n_alone = n_rows // 2 - round(_OVERLAP * (n_rows * _MOST_ROWS) ** 0.5)
+    ends = [n_alone, n_rows - n_alone - 1]
+    model.ends_, model.halves_ = places[order[ends]], []
+    fading, held_out = np.interp(range(n_rows), ends, [0, 1]), np.zeros(n_rows)
     for part, share in (np.s_[:-n_alone], 1 - fading), (np.s_[n_alone:], fading):
         half, answers = fit_kernel(rows.take(order[part]), how)
         model.halves_.append(half)

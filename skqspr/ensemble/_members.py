@@ -19,6 +19,7 @@ from skqspr.neural_network import FCBNRegressor
 from ._columns import RankBlend as RankBlend
 from ._kernel import LaplacianKernel, fit_kernel
 from ._rows import Rows, Settings
+from ._trend import fit_trend
 
 LaplacianSVR = LaplacianKernel
 
@@ -27,12 +28,12 @@ _TREES_PER_FOREST = {True: 32, False: 80}
 _TRIMMED = {True: 0.15, False: 0.0}
 # The second forest corrects this share of the trend, and sees the trend as a column.
 _TREND_SHARE = 0.6
-_TREND_PENALTY_PER_COLUMN = 0.6
 # A node tries a quarter of the columns, or this many, up to a larger share.
 _COLUMNS_TRIED = 24
 _LEAST_SHARE_TRIED, _MOST_SHARE_TRIED = 0.25, 0.7
-# Networks make this many passes over a table of up to so many rows, and fewer beyond.
-_EPOCHS, _ROWS_AT_FULL_EPOCHS = 120, 3000
+_EPOCHS = 120
+# Beyond these rows, trees and epochs fall with the square root of the rows.
+_ROWS_AT_FULL_TREES, _ROWS_AT_FULL_EPOCHS = 15_000, 3000
 
 
 class TrimmedTrees(Estimator):
@@ -63,16 +64,13 @@ class TrimmedTrees(Estimator):
 def _fit_trees(rows: Rows, how: Settings) -> TrimmedTrees:
     X, y, weight, _ = rows
     model, width, repeats = TrimmedTrees(), X.shape[1], how.repeats
-    mean, level = weight @ X / weight.sum(), np.average(y, weights=weight)
-    rooted = (X - mean) * np.sqrt(weight)[:, None]
-    gram = rooted.T @ rooted + np.diag(_TREND_PENALTY_PER_COLUMN * width / repeats)
-    model.coef_ = np.linalg.solve(gram, np.sqrt(weight) * (y - level) @ rooted)
-    model.intercept_ = level - mean @ model.coef_
+    model.coef_, model.intercept_, _ = fit_trend(rows, repeats)
     trend = model.trend(X)
+    effort = how.effort * min(_ROWS_AT_FULL_TREES / len(y), 1) ** 0.5
     grow = partial(
         grow_forest,
         weight=weight,
-        n_trees=max(round(_TREES_PER_FOREST[how.is_robust] * how.effort), 1),
+        n_trees=max(round(_TREES_PER_FOREST[how.is_robust] * effort), 1),
         rng=how.rng,
         tried=np.clip(_COLUMNS_TRIED / width, _LEAST_SHARE_TRIED, _MOST_SHARE_TRIED),
     )

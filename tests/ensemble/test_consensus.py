@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import make_friedman1
 from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -200,3 +201,11 @@ def test_a_grid_search_sweeps_effort_and_members():
 def test_bad_settings_are_named(params, message):
     with pytest.raises(ValueError, match=message):
         ConsensusRegressor(**params).fit(*make_friedman1(20, random_state=0))
+
+
+def test_a_curve_along_a_mixture_of_many_columns_is_learned():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(800, 40))
+    y = np.tanh(X @ rng.normal(size=40) / 4)
+    line = error(RidgeCV(), X, y, 400)
+    assert error(ConsensusRegressor(0), X, y, 400) < 0.7 * line
