@@ -12,7 +12,7 @@ from skqspr._types import Array, Floats
 
 from ._distances import column_sums, distances
 from ._rows import Rows, Settings
-from ._trend import fit_trend
+from ._trend import fit_trend, held_out_trend
 
 # The cost of one kernel grows with the cube of its rows, so longer tables are halved.
 _MOST_ROWS = 2000
@@ -75,8 +75,8 @@ def fit_kernel(rows: Rows, how: Settings) -> tuple[LaplacianKernel | Halves, Flo
     """Return a kernel, or overlapping kernels for the parts of a long table."""
     if len(rows.y) > _MOST_ROWS:
         return _fit_halves(rows, how)
-    # Left out, a row's trend is no better than a new row's, so it is not overrated.
-    coef, intercept, trend = fit_trend(rows, how.repeats)
+    coef, intercept = fit_trend(rows, how.repeats)
+    trend = held_out_trend(rows, how.repeats)
     rows = rows._replace(X=np.column_stack([rows.X, trend - intercept]))
     scales = _importances(rows, np.append(how.repeats, 1), how.rng)
     spread = np.abs(rows.X - how.rng.permutation(rows.X)).mean(axis=0) @ scales

@@ -64,7 +64,7 @@ class TrimmedTrees(Estimator):
 def _fit_trees(rows: Rows, how: Settings) -> TrimmedTrees:
     X, y, weight, _ = rows
     model, width, repeats = TrimmedTrees(), X.shape[1], how.repeats
-    model.coef_, model.intercept_, _ = fit_trend(rows, repeats)
+    model.coef_, model.intercept_ = fit_trend(rows, repeats)
     trend = model.trend(X)
     effort = how.effort * min(_ROWS_AT_FULL_TREES / len(y), 1) ** 0.5
     grow = partial(

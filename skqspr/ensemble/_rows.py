@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from skqspr._types import Array, Floats, Integers
 
-_N_FOLDS = 5
+N_FOLDS = 5
 # Further folds are not scored once this many rows have been held out.
 _ENOUGH_HELD_OUT = 2000
 _FEWEST_GROUPS = 10
@@ -23,7 +23,7 @@ _LEAST_WEIGHT = 0.06
 
 
 class Rows(NamedTuple):
-    """Standardized rows. The fold -1 is never held out."""
+    """Standardized rows. A negative fold is not scored."""
 
     X: Array
     y: Floats
@@ -70,13 +70,13 @@ def merge_copies(
 
 
 def deal_folds(labels: Integers, rng: np.random.Generator) -> Integers:
-    """Give each row its group's fold. Too few groups give no folds at all."""
+    """Give each row its group's fold. With too few groups, none is scored."""
     if labels.max() < _FEWEST_GROUPS - 1:
-        return np.full(len(labels), -1)
-    n_folds = max(_N_FOLDS, len(labels) // (2 * _ENOUGH_HELD_OUT))
+        return -1 - np.arange(len(labels))
+    n_folds = max(N_FOLDS, len(labels) // (2 * _ENOUGH_HELD_OUT))
     fold = rng.permutation(labels.max() + 1)[labels] % n_folds
     last = np.searchsorted(np.bincount(fold).cumsum(), _ENOUGH_HELD_OUT)
-    return np.where(fold <= last, fold, -1)
+    return np.where(fold <= last, fold, -1 - fold)
 
 
 def weigh(errors: Floats, weight: Floats, is_robust: bool) -> Floats:
