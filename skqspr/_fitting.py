@@ -45,6 +45,7 @@ def fit_rows(
     if rows is not None:
         X, y = take_rows(X, rows), y[rows]
         given = {name: values[rows] for name, values in given.items()}
+    chosen = [part for part in parts(model) if "_metadata_request" in vars(part)]
     with config_context(enable_metadata_routing=True):
         taken = {name for part in parts(model) for name in _request(part, set(given))}
         if "sample_weight" in given:
@@ -56,7 +57,7 @@ def fit_rows(
     with config_context(enable_metadata_routing=bool(taken) or None):
         model.fit(X, y, **{name: given[name] for name in taken})
     for part in parts(model):  # scikit-learn's requests would tie a pickle to it.
-        if hasattr(part, "fit"):
+        if hasattr(part, "fit") and all(part is not own for own in chosen):
             vars(part).pop("_metadata_request", None)
     return model
 

@@ -60,16 +60,24 @@ def kind_of(step: Any, guessed: Kinds) -> str | None:
     return guessed.get(type(step).__name__) if kind == "auto" else kind
 
 
+def guess_kind(cells: Any) -> str | None:
+    """Return the kind of structure that every cell of a single column is, if any."""
+    if np.ndim(np.asarray(cells, dtype=object).squeeze()) > 1:
+        return None
+    samples = as_column(cells)[:1], cells  # The first cell alone rules out most text.
+    for kind in KINDS:
+        if not any(read_structures(sample, kind).reasons for sample in samples):
+            return kind
+    return None
+
+
 def guess_kinds(model: Any, X: Any) -> dict[str, str | None]:
     """Find what each class of descriptor that declares nothing is being given."""
-    guessed = {}
-    for step, keys in readers(model):
-        if getattr(step, "structure_kind", None) == "auto":
-            cells = _select(X, keys) if keys else X
-            is_column = np.ndim(np.asarray(cells, dtype=object).squeeze()) < 2
-            fitting = (k for k in KINDS if not read_structures(cells, k).reasons)
-            guessed[type(step).__name__] = next(fitting, None) if is_column else None
-    return guessed
+    return {
+        type(step).__name__: guess_kind(_select(X, keys) if keys else X)
+        for step, keys in readers(model)
+        if getattr(step, "structure_kind", None) == "auto"
+    }
 
 
 def named_columns(model: Any, guessed: Kinds) -> dict[Any, str | None]:
@@ -80,9 +88,8 @@ def named_columns(model: Any, guessed: Kinds) -> dict[Any, str | None]:
     found: dict[Any, str | None] = {}
     for step, keys in sorted(readers(model), key=lambda r: not kind_of(r[0], guessed)):
         for name in np.array(keys[-1], object, ndmin=1) if keys else [None]:
-            found.setdefault(
-                name if isinstance(name, str) else None, kind_of(step, guessed)
-            )
+            heading = name if isinstance(name, str) else None
+            found.setdefault(heading, kind_of(step, guessed))
     return {name: kind for name, kind in found.items() if name or kind}
 
 
@@ -105,9 +112,7 @@ class Inputs:
         kinds = [kind_of(step, guessed) for step, _ in steps]
         if kinds[0] and len(set(kinds)) == 1 and not any(keys for _, keys in steps):
             column = read_structures(X, kinds[0])
-            is_ours = all(
-                type(step).__module__.startswith("skqspr.") for step, _ in steps
-            )
+            is_ours = all(type(s).__module__.startswith("skqspr.") for s, _ in steps)
             return cls(column if is_ours else X, {None: column})
         structures, others, screens = {}, [], []
         for (step, keys), kind in zip(steps, kinds, strict=True):
@@ -119,8 +124,9 @@ class Inputs:
             if hasattr(step, "_refusals"):
                 screens.append((step, table))
         rest = pd.concat(others, axis=1) if others else None
-        if rest is not None:
-            rest = rest.loc[:, ~rest.columns.duplicated()]
+        if rest is not None:  # The domain would store structures as categories.
+            is_repeat = rest.columns.duplicated() | rest.columns.isin(list(structures))
+            rest = rest.loc[:, ~is_repeat]
         return cls(X, structures, rest, tuple(screens))
 
     def __len__(self) -> int:
@@ -140,9 +146,8 @@ class Inputs:
         columns = {name: column.part(rows) for name, column in self.structures.items()}
         is_column = self.structures.get(None) is self.X
         X = columns[None] if is_column else take_rows(self.X, rows)
-        return Inputs(
-            X, columns, None if self.others is None else self.others.iloc[rows]
-        )
+        others = None if self.others is None else self.others.iloc[rows]
+        return Inputs(X, columns, others)
 
     def answer(self, judge: Callable[["Inputs"], Answers]) -> Answers:
         """Judge the readable rows, and give the others their error."""
@@ -151,29 +156,26 @@ class Inputs:
 
     def probes(self) -> Any:
         """Return public rows shaped like these: fixed structures, spaced numbers."""
-        columns = {
-            name: PROBES[column.kind] for name, column in self.structures.items()
-        }
+        columns = {name: PROBES[one.kind] for name, one in self.structures.items()}
         if None in columns:
             return columns[None]
         if self.others is not None:
-            values = as_numbers(self.others)
+            values, n_rows = as_numbers(self.others), len(PROBES["formula"])
             ends = np.fmin.reduce(values), np.fmax.reduce(values)
-            spaced = np.linspace(*ends, len(PROBES["formula"])).T.tolist()
+            spaced = np.linspace(*ends, n_rows).T.tolist()
             columns |= dict(zip(self.others.columns, spaced, strict=True))
             for name, cells in self.others.select_dtypes("category").items():
-                columns[name] = cells.cat.categories[:1].tolist() * len(
-                    PROBES["formula"]
-                )
-        return {name: columns.get(name) for name in _select(self.X[:1], ())}
+                columns[name] = cells.cat.categories[:1].tolist() * n_rows
+        return {
+            name: columns.get(name) for name in _select(take_rows(self.X, slice(1)), ())
+        }
 
     def checksum(self, y: Array) -> str:
         """Return a SHA-256 of the columns that the model reads and of the targets."""
-        digest = hashlib.sha256(
-            y.astype("<f8").tobytes()
-            if y.dtype.kind == "f"
-            else ascii(y.tolist()).encode()
-        )
+        if y.dtype.kind == "f":
+            digest = hashlib.sha256(y.astype("<f8").tobytes())
+        else:
+            digest = hashlib.sha256(ascii(y.tolist()).encode())
         for column in self.structures.values():
             digest.update(ascii(list(map(chem.as_text, column))).encode())
         for _, cells in () if self.others is None else self.others.items():

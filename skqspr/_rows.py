@@ -55,7 +55,8 @@ def as_column(X: Any) -> list[Any]:
 def as_numbers(table: pd.DataFrame) -> Floats:
     """Return a table's numbers, with NaN for each cell that does not spell one."""
     if not all(map(pd.api.types.is_numeric_dtype, table.dtypes)):
-        table = table.apply(pd.to_numeric, errors="coerce")
+        # As objects, dates and durations are not taken for their count of ticks.
+        table = table.astype(object).apply(pd.to_numeric, errors="coerce")
     return table.to_numpy(np.float64, na_value=np.nan, copy=True)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
+from sklearn.exceptions import NotFittedError
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -13,6 +14,7 @@ from sklearn.utils import get_tags
 
 from skqspr import descriptors, encoders, ensemble, linear_model, neural_network
 from skqspr._checks import check_choice
+from skqspr._walk import anatomy
 
 _PAPER_NAMES = "hidden_layer_sizes activation optimizer alpha dropout max_epochs"
 # Shin (2020): the chosen rows of Table 1, and the epochs of Table 3.
@@ -195,14 +197,22 @@ def with_measured_columns(
     >>> [name for name, *_ in model["descriptors"].transformers]
     ['structures', 'measured']
     """
-    (name, describe), *rest = model.steps
+    if not isinstance(model, Pipeline) or len(model) < 2:
+        raise TypeError(
+            "with_measured_columns takes a Pipeline of a descriptor and a learner. "
+            "Wrap its result in AssessedRegressor or a search, not the other way round."
+        )
+    (name, describe), *rest = clone(model).steps
     structures, columns, categories = (
         [names] if isinstance(names, str) else list(names)
         for names in (structures, columns, categories)
     )
     measured = list(dict.fromkeys(columns + categories))
     # A measured column may be named like a descriptor, as MolWt often is.
-    clashes = not set(describe.get_feature_names_out()).isdisjoint(measured)
+    try:
+        clashes = not set(describe.get_feature_names_out()).isdisjoint(measured)
+    except NotFittedError:
+        clashes = True
     if len(structures) == 1:
         parts = [("structures", describe, structures[0])]
     else:
@@ -215,10 +225,10 @@ def with_measured_columns(
         verbose_feature_names_out=clashes or len(parts) > 1,
     )
     if allow_gaps and not get_tags(model[-1]).input_tags.allow_nan:
-        rest.insert(0, ("gaps", SimpleImputer(strategy="median", add_indicator=True)))
-    last, learner = rest.pop()
+        imputer = SimpleImputer(strategy="median", add_indicator=True)
+        rest.insert(0, ("gaps", imputer.set_output(transform="pandas")))
+    whole = Pipeline([(name, inputs.set_output(transform="pandas")), *rest])
+    learner = anatomy(whole, fitted=False).learner
     if len(parts) > 1 and getattr(learner, "blocks", None):
-        learner = clone(learner).set_params(blocks=list(learner.blocks) * len(parts))
-    return Pipeline(
-        [(name, inputs.set_output(transform="pandas")), *rest, (last, learner)]
-    )
+        learner.set_params(blocks=list(learner.blocks) * len(parts))
+    return whole

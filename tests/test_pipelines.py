@@ -4,13 +4,16 @@ import polars
 import pytest
 from joblib import parallel_config
 from numpy.testing import assert_array_equal
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from skqspr import (
+    BestSubsetRegressor,
     ConsensusRegressor,
     ElementCountTransformer,
+    MMCITransformer,
     make_electron_config_model,
     make_equation_model,
     make_formula_model,
@@ -83,3 +86,21 @@ def test_conditions_and_two_structures_all_count(frame, learner):
     model = make_pipeline(ElementCountTransformer(), learner)
     model = with_measured_columns(model, ["a", "b"], ["T"], ["way"], allow_gaps=True)
     assert model.fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.95
+
+
+def test_measured_columns_leave_the_given_model_alone_and_keep_their_names():
+    table = pd.DataFrame({"smiles": ["C" * n for n in range(2, 22)], "T": range(20)})
+    y = 5.0 * table["T"] % 7
+    base = make_pipeline(MMCITransformer(), BestSubsetRegressor(1))
+    model = with_measured_columns(base, "smiles", ["T"], allow_gaps=True)
+    assert model.fit(table.assign(T=y), y)[-1].equation().endswith(" T")
+    assert not hasattr(base[-1], "coef_")
+    assert isinstance(base[0].transform(["CC"]), np.ndarray)
+
+
+def test_a_wrapped_consensus_learns_of_the_second_column_of_structures():
+    base = make_formula_model()
+    blocks = list(base[-1].blocks)
+    base.set_params(regressor=TransformedTargetRegressor(base[-1]))
+    pair = with_measured_columns(base, ["film", "substrate"], [])
+    assert pair[-1].regressor.blocks == blocks * 2

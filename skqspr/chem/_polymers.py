@@ -58,6 +58,8 @@ def _links(mol: Chem.Mol) -> tuple[list[Chem.Mol], list[Chem.Mol]]:
     path = Chem.GetShortestPath(mol, *(star.GetIdx() for star in stars))
     if len(path) < 3 or len(ends) > 1 or len(ends.pop()) > 1:
         raise MoleculeError("its two * must end one chain, with one like bond each")
+    if any(star.GetFormalCharge() or star.GetNumExplicitHs() for star in stars):
+        raise MoleculeError("a * can have neither a charge nor hydrogen")
     if mol.GetNumAtoms() > _MOST_UNIT_ATOMS:
         raise MoleculeError(f"it has more than {_MOST_UNIT_ATOMS:,} heavy atoms")
     for atom in mol.GetAtoms():

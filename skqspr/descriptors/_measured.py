@@ -78,8 +78,7 @@ class MeasuredColumns(OneToOneFeatureMixin, TransformerMixin, Estimator):
         check_is_fitted(self)
         table = self._checked(X, reset=False)
         marks = [
-            as_categories(table.iloc[:, place])[:, None]
-            == np.array(known, dtype=object)
+            as_categories(table.iloc[:, place])[:, None] == np.array(known, object)
             for place, known in self.categories_.items()
         ]
         numbers = np.delete(as_numbers(table), list(self.categories_), axis=1)
@@ -119,9 +118,8 @@ class MeasuredColumns(OneToOneFeatureMixin, TransformerMixin, Estimator):
                 problem = "has no value (NaN); allow_gaps=True would accept it"
             elif not (is_gap(cell) or is_category[place]):
                 problem = f"holds {quote(cell)}, which is not a finite number"
-                problem += "; to take its text, list it in categories" * isinstance(
-                    cell, str
-                )
+                if isinstance(cell, str):
+                    problem += "; to take its text, list it in categories"
             else:
                 continue
             reason = f"Column {quote(table.columns[place])} {problem}."
@@ -134,7 +132,6 @@ class MeasuredColumns(OneToOneFeatureMixin, TransformerMixin, Estimator):
         return replace(tags, input_tags=inputs)
 
     def _migrate(self, state: dict[str, Any], version: int) -> dict[str, Any]:
-        fitted: dict[str, Any] = (
-            {"categories_": {}} if "n_features_in_" in state else {}
-        )
-        return state | {"categories": (), "allow_gaps": False} | fitted
+        if "n_features_in_" in state:
+            state["categories_"] = {}
+        return state | {"categories": (), "allow_gaps": False}

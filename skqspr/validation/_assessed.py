@@ -4,20 +4,20 @@ from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin, is_classifier
-from sklearn.utils import check_array, column_or_1d
-from sklearn.utils.validation import check_consistent_length
+from sklearn.utils import assert_all_finite, check_consistent_length
 
-from skqspr._errors import RowError
+from skqspr._errors import RowError, quote
 from skqspr._inputs import Inputs
-from skqspr._rows import Answers, as_rows
+from skqspr._rows import Answers, as_numbers, as_rows, is_gap
 from skqspr._targets import WildValueWarning, wild_rows
 from skqspr._types import Array, Floats, Integers
 from skqspr._walk import anatomy, rescale
 
 from ._answering import Intervals, predictions
-from ._assessor import Assessor
+from ._assessor import Assessor, target_cells
 from ._calibration import Calibration, as_arrays, check_enough
 from ._coverage import Finding, Ranges, reasons_of
 from ._domain import ApplicabilityDomain
@@ -126,11 +126,27 @@ class AssessedRegressor(Intervals, RegressorMixin, Assessor):
         self.n_jobs = n_jobs
 
     def _limits(self) -> tuple[float, float]:
-        low, high = (None, None) if self.bounds is None else self.bounds
-        low, high = -np.inf if low is None else low, np.inf if high is None else high
-        if not low < high:
-            raise ValueError(f"bounds must be (lowest, highest); got {self.bounds!r}.")
-        return low, high
+        ends = (None, None) if self.bounds is None else self.bounds
+        if np.shape(np.array(ends, dtype=object)) == (2,):
+            low = -np.inf if ends[0] is None else ends[0]
+            high = np.inf if ends[1] is None else ends[1]
+            if low < high:
+                return low, high
+        raise ValueError(f"bounds must be (lowest, highest); got {self.bounds!r}.")
+
+    def _read_target(self, X: Any, y: ArrayLike) -> Floats:
+        cells = target_cells(X, y)
+        target = as_numbers(pd.DataFrame(cells))[:, 0]
+        reasons = {}
+        for row in np.flatnonzero(~np.isfinite(target)).tolist():
+            problem = f"{quote(cells[row])} is not a finite number"
+            if is_gap(cells[row]):
+                problem = "is missing (NaN)"
+            elif isinstance(cells[row], str):
+                problem += "; classes need AssessedClassifier"
+            reasons[row] = f"The target {problem}."
+        RowError.check(reasons, X)
+        return target
 
     def _check_target(self, X: Any, y: ArrayLike) -> Floats:
         if is_classifier(self.estimator):
@@ -138,12 +154,8 @@ class AssessedRegressor(Intervals, RegressorMixin, Assessor):
                 "The estimator is a classifier, and a class has no interval. "
                 "AssessedRegressor takes a regressor; classes need AssessedClassifier."
             )
-        if y is None:
-            raise ValueError("fit requires y to be passed, but the target y is None.")
-        target = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
-        target = column_or_1d(target, warn=True)
-        check_consistent_length(X, target)
-        check_enough(self.level, len(target))
+        target = self._read_target(X, y)
+        check_enough(self.level, np.arange(len(target)))
         beyond = np.flatnonzero(target != target.clip(*self._limits())).tolist()
         why = f"is outside bounds={self.bounds!r}."
         RowError.check({row: f"The target {target[row]:g} {why}" for row in beyond}, X)
@@ -178,8 +190,10 @@ class AssessedRegressor(Intervals, RegressorMixin, Assessor):
         `out_of_fold` are predictions of `X` by models like it that had not seen them.
         """
         target = self._check_target(X := as_rows(X), y)
+        predicted = np.ravel(out_of_fold).astype(np.float64)
+        assert_all_finite(predicted, input_name="out_of_fold")
+        check_consistent_length(target, predicted)
         study, splits = self._study(X, target, groups, None, is_fitted=True)
-        predicted = np.asarray(out_of_fold, dtype=np.float64)
         return self._calibrate(study, predicted, np.zeros(len(target)), splits)
 
     def _calibrate(
@@ -219,9 +233,7 @@ class AssessedRegressor(Intervals, RegressorMixin, Assessor):
     def _signs(self, seen: Seen, rows: Floats, distances: Floats) -> Floats:
         """Return what the error model goes by."""
         sizes = np.arcsinh([seen.prediction, seen.spread, distances])
-        return np.column_stack(
-            [rows.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS), sizes.T]
-        )
+        return np.hstack([rows.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS), sizes.T])
 
     def _widening(self, distances: Floats) -> Floats:
         return np.clip(distances / self.domain_.limit_, 1, _MOST_WIDENING)
@@ -233,10 +245,8 @@ class AssessedRegressor(Intervals, RegressorMixin, Assessor):
         """
         if not len(inputs):
             numbers = dict.fromkeys(["prediction", "lower", "upper"], np.empty(0))
-            return numbers | {
-                "in_domain": np.empty(0, bool),
-                "reason": np.empty(0, "O"),
-            }
+            verdicts = {"in_domain": np.empty(0, bool), "reason": np.empty(0, object)}
+            return numbers | verdicts
         return self._examine(inputs, described).answers
 
     def _examine(self, inputs: Inputs, described: Any = None) -> Examined:
@@ -265,11 +275,8 @@ class AssessedRegressor(Intervals, RegressorMixin, Assessor):
     ) -> Examined:
         ends = interval(values, self.quantile_ * sizes, self._scales())
         prediction, lower, upper = np.clip([values, *ends], *self._limits())
-        findings = list(
-            self.domain_._findings(
-                distances, inputs.structures, inputs.others, held_out
-            )
-        )
+        columns = inputs.structures, inputs.others
+        findings = list(self.domain_._findings(distances, *columns, held_out))
         if self.range_ is not None:
             findings += self.range_.findings(prediction[:, None])
         unsure = sizes > self.error_limit_, "the model is unusually unsure"

@@ -1,12 +1,13 @@
 """What the assessed regressor and classifier share: folds, the domain and probes."""
 
+from collections.abc import Sized
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import MetaEstimatorMixin, clone
-from sklearn.utils import Tags, get_tags
+from sklearn.utils import Tags, check_consistent_length, column_or_1d, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from skqspr._inputs import Inputs
@@ -20,6 +21,16 @@ from ._folds import Study
 from ._groups import Splits, out_of_fold_splits
 
 
+def target_cells(X: Any, y: ArrayLike | None) -> Array:
+    """Return the targets as they were given, without making NaN a word or 1 a float."""
+    if y is None:
+        raise ValueError("fit requires y to be passed, but the target y is None.")
+    given = np.asarray(y, dtype=object) if isinstance(y, Sized) else np.asarray(y)
+    cells = column_or_1d(given, warn=True)
+    check_consistent_length(X, cells)
+    return cells
+
+
 class Assessor(MetaEstimatorMixin, Probed):
     """A model with its domain. A subclass adds the uncertainty that suits its task."""
 
@@ -29,6 +40,10 @@ class Assessor(MetaEstimatorMixin, Probed):
     random_state: Any
     n_jobs: int | None
     domain: ApplicabilityDomain | None
+
+    def _read_target(self, X: Any, y: ArrayLike) -> Array:
+        """Return a target for each row, or name the rows that have none."""
+        raise NotImplementedError
 
     def _study(
         self,
@@ -42,9 +57,9 @@ class Assessor(MetaEstimatorMixin, Probed):
         self._forget_probes()
         model = self.estimator if is_fitted else clone(self.estimator)
         study = Study.of(model, X, y, groups, sample_weight, is_fitted=is_fitted)
+        check_enough(self.level, study.refit.groups)
         self.estimator_ = model if is_fitted else study.fit()
         self._kinds, self.groups_ = study.kinds, study.refit.groups
-        check_enough(self.level, self.groups_.max() + 1)
         splits = out_of_fold_splits(self.cv, self.groups_, self.random_state, y, X)
         self.folds_ = np.empty_like(self.groups_)
         for fold, (_, test) in enumerate(splits):
@@ -93,12 +108,11 @@ class Assessor(MetaEstimatorMixin, Probed):
         unfamiliar families. The model itself is not changed.
         """
         check_is_fitted(self, "estimator_")
-        target = np.asarray(y)
-        study = Study.of(
-            self.estimator_, X, target, groups, sample_weight, is_fitted=True
-        )
-        n_folds = int(min(self.folds_.max(), study.refit.groups.max())) + 1
-        splits = out_of_fold_splits(n_folds, study.refit.groups, self.random_state)
+        rows = X, self._read_target(X, y), groups, sample_weight
+        study = Study.of(self.estimator_, *rows, is_fitted=True)
+        labels = study.refit.groups
+        n_folds = int(np.clip(labels.max(), 1, self.folds_.max())) + 1
+        splits = out_of_fold_splits(n_folds, labels, self.random_state)
         return self._held_out(study, splits)
 
     def read(self, X: Any) -> Inputs:

@@ -23,16 +23,17 @@ _SHRINKAGE = 0.15
 _TREES, _LEAST_IN_A_LEAF, _MOST_ROWS = 96, 5, 5000
 
 
-def check_enough(level: float, n_groups: int) -> None:
+def check_enough(level: float, groups: Integers) -> None:
     """Refuse a level that so few groups cannot vouch for."""
     check_scalar(
         level, "level", Real, min_val=0, max_val=1, include_boundaries="neither"
     )
     needed = math.ceil(round(level / (1 - level), 9))
+    n_groups, n_rows = len(np.unique(groups)), len(groups)
     if n_groups < needed:
         raise ValueError(
             f"Too few rows for level={level}: it needs at least {needed} different "
-            f"compounds or groups, and n_samples={n_groups}. "
+            f"compounds or groups, and there are {n_groups} (n_samples={n_rows}). "
             "Add rows or lower the level."
         )
 
@@ -65,10 +66,8 @@ class ErrorTrees(Estimator):
     def fit(self, X: Floats, y: Floats, sample_weight: Floats | None = None) -> Self:
         from skqspr._grow import grow_forest
 
-        rng = np.random.default_rng(
-            check_random_state(self.random_state).randint(2**31)
-        )
-        weight = check_weights(sample_weight, len(y))
+        seed = check_random_state(self.random_state).randint(2**31)
+        rng, weight = np.random.default_rng(seed), check_weights(sample_weight, len(y))
         rows = rng.permutation(np.flatnonzero(weight))[:_MOST_ROWS]
         self.scaling_ = mean_and_scale(X[rows])
         table = standardize(X[rows], *self.scaling_)
@@ -136,7 +135,7 @@ class Calibration(Estimator):
         """Learn from the errors `y`. Sizes are multiplied by a known `widening`."""
         table, signed = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         labels, splits = groups_and_splits(table, groups, cv, self.random_state)
-        check_enough(self.level, labels.max() + 1)
+        check_enough(self.level, labels)
         errors = np.abs(signed)
         self.typical_error_ = max(float(errors.mean()), np.finfo(float).tiny)
         roots = np.sqrt(errors / self.typical_error_)  # Tames the few huge errors.
@@ -156,10 +155,8 @@ class Calibration(Estimator):
         if learner is None:
             learner = ErrorTrees(self.random_state)
         weight = weight if has_fit_parameter(learner, "sample_weight") else None
-        fitted = fit_rows(
-            clone(learner), X, y, rows, groups=groups, sample_weight=weight
-        )
-        self.error_model_ = as_arrays(fitted)
+        facts = {"groups": groups, "sample_weight": weight}
+        self.error_model_ = as_arrays(fit_rows(clone(learner), X, y, rows, **facts))
 
     def _sizes(self, X: Floats) -> Floats:
         roots = np.maximum(self.error_model_.predict(X), 0)

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
-from sklearn.utils import check_array, column_or_1d
+from sklearn.utils import check_array
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_consistent_length
 
 from skqspr._errors import RowError
 from skqspr._inputs import Inputs
@@ -17,7 +16,7 @@ from skqspr._rows import Answers, as_rows, is_gap
 from skqspr._types import Array, Floats
 
 from ._answering import Answering
-from ._assessor import Assessor
+from ._assessor import Assessor, target_cells
 from ._calibration import check_enough, conformal_quantile
 from ._coverage import Finding, reasons_of
 from ._domain import ApplicabilityDomain
@@ -96,21 +95,12 @@ class AssessedClassifier(Answering, ClassifierMixin, Assessor):
         self.domain = domain
         self.n_jobs = n_jobs
 
-    def _check_target(self, X: Any, y: ArrayLike) -> Array:
-        if not hasattr(self.estimator, "predict_proba"):
-            raise TypeError(
-                "The estimator has no predict_proba. AssessedClassifier takes a "
-                "classifier that has; numbers need AssessedRegressor."
-            )
-        if y is None:
-            raise ValueError("fit requires y to be passed, but the target y is None.")
-        labels = column_or_1d(y, warn=True)
-        check_consistent_length(X, labels)
-        gaps = [row for row, label in enumerate(labels.tolist()) if is_gap(label)]
+    def _read_target(self, X: Any, y: ArrayLike) -> Array:
+        labels = target_cells(X, y).tolist()
+        gaps = [row for row, label in enumerate(labels) if is_gap(label)]
         RowError.check(dict.fromkeys(gaps, "The class is missing (NaN)."), X)
         labels = check_array(labels, ensure_2d=False, dtype=None, input_name="y")
         check_classification_targets(labels)
-        check_enough(self.level, len(labels))
         return labels
 
     def fit(
@@ -121,7 +111,12 @@ class AssessedClassifier(Answering, ClassifierMixin, Assessor):
         sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Fit and calibrate. By default, the rows of one compound are a group."""
-        labels = self._check_target(X := as_rows(X), y)
+        if not hasattr(self.estimator, "predict_proba"):
+            raise TypeError(
+                "The estimator has no predict_proba. AssessedClassifier takes a "
+                "classifier that has; numbers need AssessedRegressor."
+            )
+        labels = self._read_target(X := as_rows(X), y)
         study, splits = self._study(X, labels, groups, sample_weight)
         self.classes_ = self.estimator_.classes_
         self.out_of_fold_ = self._held_out(study, splits)
@@ -129,7 +124,7 @@ class AssessedClassifier(Answering, ClassifierMixin, Assessor):
         rows, _ = self._fit_domain(study, study.features(), every_row, splits)
         of_truth = (self.out_of_fold_ * (labels[:, None] == self.classes_)).sum(axis=1)
         groups = as_labels(self.groups_[rows])
-        check_enough(self.level, groups.max() + 1)
+        check_enough(self.level, groups)
         self.threshold_ = -conformal_quantile(-of_truth[rows], groups, self.level)
         return self
 
@@ -152,13 +147,10 @@ class AssessedClassifier(Answering, ClassifierMixin, Assessor):
     def judge(self, inputs: Inputs) -> Answers:
         """Return the columns of `assess`, as arrays, for a few readable rows."""
         chances, findings = self._examine(inputs)
-        ranked = self.classes_[np.argsort(-chances, axis=1, kind="stable")].astype(
-            object
-        )
-        sizes, reasons = (
-            self.is_candidate(chances).sum(1),
-            reasons_of(findings, len(inputs)),
-        )
+        order = np.argsort(-chances, axis=1, kind="stable")
+        ranked = self.classes_.astype(object)[order]
+        sizes = self.is_candidate(chances).sum(axis=1)
+        reasons = reasons_of(findings, len(inputs))
         sets = (tuple(row[:size]) for row, size in zip(ranked, sizes, strict=True))
         return {
             "prediction": ranked[:, 0],
@@ -176,9 +168,8 @@ class AssessedClassifier(Answering, ClassifierMixin, Assessor):
 
     def predict_proba(self, X: Any) -> Floats:
         """Return a column for each of `classes_`. An unreadable row is an error."""
-        return (
-            self._answer_all(self._values, X).drop(columns="error").to_numpy(copy=True)
-        )
+        table = self._answer_all(self._values, X)
+        return table.drop(columns="error").to_numpy(copy=True)
 
     def predict(self, X: Any) -> Array:
         """Return the likeliest class. An unreadable row is an error."""

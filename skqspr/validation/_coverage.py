@@ -171,19 +171,12 @@ class Ranges(Estimator):
 
 def category_finding(name: str, known: list[str], cells: pd.Series) -> Finding:
     """Test that a column's categories are among those of training."""
-    values = as_categories(cells)
-    failures = [
-        (
-            values == new,
-            f"{quote(new)} in {name} is unseen in training"
-            if new
-            else _NEVER_EMPTY.format(name),
-        )
-        for new in sorted(set(values).difference(known))
-    ]
-    return Finding(
-        f"Category in {name}", values, " or ".join(map(repr, known)), failures
-    )
+    values, failures = as_categories(cells), []
+    for new in sorted(set(values).difference(known)):
+        unseen = f"{quote(new)} in {name} is unseen in training"
+        failures.append((values == new, unseen if new else _NEVER_EMPTY.format(name)))
+    allowed = " or ".join(map(repr, known))
+    return Finding(f"Category in {name}", values, allowed, failures)
 
 
 def join_reasons(first: Array, second: Array | str) -> Array:

@@ -151,10 +151,8 @@ class ApplicabilityDomain(Estimator):
     def _nearest(self, rows: Floats, n: int) -> tuple[Floats, Integers]:
         from sklearn.neighbors import NearestNeighbors
 
-        search = NearestNeighbors(
-            n_neighbors=min(n, len(self.references_)), algorithm="brute"
-        )
-        return search.fit(self.references_.astype(float)).kneighbors(rows)
+        search = NearestNeighbors(algorithm="brute").fit(self.references_.astype(float))
+        return search.kneighbors(rows, min(n, len(self.references_)))
 
     def _distances(self, rows: Floats) -> Floats:
         nearest, _ = self._nearest(rows, 1 if self.summarize else _NEIGHBOURS)
@@ -179,9 +177,8 @@ class ApplicabilityDomain(Estimator):
     ) -> Array:
         """Say in words why each row is outside the domain, or "" if it is inside."""
         distances = self.distances(X)
-        return reasons_of(
-            self._findings(distances, structures, measured), len(distances)
-        )
+        findings = self._findings(distances, structures, measured)
+        return reasons_of(findings, len(distances))
 
     def _findings(
         self,
@@ -197,9 +194,8 @@ class ApplicabilityDomain(Estimator):
         if self.ranges_ is not None and measured is not None:
             yield from self.ranges_.findings(as_numbers(measured))
             for place, known in self.categories_.items():
-                yield category_finding(
-                    self.ranges_.names_[place], known, measured.iloc[:, place]
-                )
+                name = self.ranges_.names_[place]
+                yield category_finding(name, known, measured.iloc[:, place])
         is_far = distances > self.limit_
         far = [_FAR.format(times) for times in distances[is_far] / self.limit_]
         yield Finding(

@@ -52,9 +52,8 @@ class Refit:
     ) -> list[Floats]:
         """Fit a copy, and return its answers for each set of rows."""
         has_one_class = is_classifier(self.learner) and len(set(self.y[train])) == 1
-        model = self.on(
-            DummyClassifier() if has_one_class else clone(self.learner), train
-        )
+        learner = DummyClassifier() if has_one_class else clone(self.learner)
+        model = self.on(learner, train)
         return [ask(model, take_rows(self.table, rows)) for rows in asked]
 
     def held_out(self, splits: Splits, n_jobs: int | None, ask: Ask = _guess) -> Floats:
@@ -98,9 +97,8 @@ class Study:
         if groups is None:
             groups = default_groups(model, inputs, None if learner is model else table)
         weight = None if sample_weight is None else check_weights(sample_weight, len(y))
-        return cls(
-            model, inputs, kinds, Refit(learner, table, y, as_labels(groups), weight)
-        )
+        refit = Refit(learner, table, y, as_labels(groups), weight)
+        return cls(model, inputs, kinds, refit)
 
     def fit(self) -> Any:
         """Fit the model itself on all rows, and return it."""

@@ -1,7 +1,7 @@
 """Keeping copies of one compound in one fold."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import compress
 from typing import Any
 
@@ -16,18 +16,23 @@ from sklearn.model_selection import GroupKFold
 from skqspr import chem
 from skqspr._checks import check_choice
 from skqspr._errors import RowError
-from skqspr._inputs import KINDS, Inputs, read_structures
+from skqspr._inputs import KINDS, Inputs, guess_kind, read_structures
 from skqspr._splits import called_folds, without_copies
 from skqspr._types import Array, Integers
 from skqspr._walk import anatomy, learns_nothing
 
 Splits = list[tuple[Integers, Integers]]
 
+ONLY_COPIES = "Nearly every training row of a fold has a copy among its held-out rows."
 _MAJOR_SHARE = 0.05
+# Fewer different texts may be categories that happen to read as formulas, as Y and N.
+_FEWEST_STRUCTURES = 20
 
 
 def as_labels(keys: Any) -> Integers:
-    """Number the different keys in order of appearance."""
+    """Number the different keys in order of appearance. A table's row is a key."""
+    if getattr(keys, "ndim", 1) == 2 or hasattr(keys, "columns"):
+        keys = zip(*map(as_labels, np.asarray(keys, dtype=object).T), strict=True)
     return pd.factorize(pd.Series(list(keys), dtype=object), use_na_sentinel=False)[0]
 
 
@@ -102,6 +107,29 @@ def scaffold_groups(X: Any) -> Integers:
     return join_groups(compounds, as_labels(keys))  # Tautomers differ in scaffold.
 
 
+def same_compounds(columns: Iterable[chem.Structures]) -> Integers:
+    """Label the rows that hold the same compound in each column."""
+    return as_labels(zip(*(compound_groups(c, c.kind) for c in columns), strict=True))
+
+
+def count_shared(training: Inputs, test: Inputs) -> int | None:
+    """Count the test rows whose compounds are those of a training row."""
+    if not training.structures:
+        return None
+    pairs = zip(training.structures.values(), test.structures.values(), strict=True)
+    labels = same_compounds(type(a)([*a, *b]) for a, b in pairs)
+    known, new = np.split(labels, [len(training)])
+    return int(np.isin(new, known).sum())
+
+
+def _unclaimed(inputs: Inputs) -> Iterator[chem.Structures]:
+    """Yield the columns of structures that go to a step which is no descriptor."""
+    table = pd.DataFrame() if inputs.others is None else inputs.others
+    for _, cells in table.select_dtypes(["object", "string", "category"]).items():
+        if len(set(map(str, cells))) >= _FEWEST_STRUCTURES and (k := guess_kind(cells)):
+            yield read_structures(cells, k)
+
+
 def _equal_rows(X: Any) -> Integers:
     rows = pd.DataFrame(X).to_numpy()
     if rows.dtype == object:
@@ -124,9 +152,9 @@ def default_groups(model: Any, inputs: Inputs, described: Any = None) -> Integer
     steps = anatomy(model, fitted=False).steps
     if described is None and steps and learns_nothing(steps[0]):
         described = clone(steps[0]).fit_transform(inputs.X)
-    columns = [compound_groups(c, c.kind) for c in inputs.structures.values()]
-    groups = as_labels(zip(*columns, strict=True)) if columns else _equal_rows(inputs.X)
-    if described is None or not columns:
+    columns = [*inputs.structures.values()] or [*_unclaimed(inputs)]
+    groups = same_compounds(columns) if columns else _equal_rows(inputs.X)
+    if described is None or not inputs.structures:
         return groups
     described = described.toarray() if hasattr(described, "toarray") else described
     with np.errstate(over="ignore"):  # Single precision forgives a different rounding.
@@ -159,10 +187,9 @@ def out_of_fold_splits(
         raise ValueError("cv must hold out every row exactly once, as KFold does.")
     if min(len(train) for train, _ in splits) >= 2:
         return splits
-    problem = "Nearly every training row of a fold has a copy among its held-out rows."
     if hasattr(cv, "split"):
-        raise ValueError(f"{problem} Use a whole number or GroupKFold as cv.")
-    warnings.warn(f"{problem} Whole groups are dealt into folds instead.", stacklevel=3)
+        raise ValueError(f"{ONLY_COPIES} Use a whole number or GroupKFold as cv.")
+    warnings.warn(f"{ONLY_COPIES} Whole groups are dealt out instead.", stacklevel=3)
     return out_of_fold_splits(len(splits), labels, random_state)
 
 

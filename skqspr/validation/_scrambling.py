@@ -9,15 +9,16 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.utils import Bunch, check_random_state, check_scalar
 
 from skqspr._parallel import progress, run_tasks
+from skqspr._splits import called_folds, without_copies
 from skqspr._types import Floats, Integers
 
 from ._external import q2_f2
 from ._folds import Refit, Study
-from ._groups import Splits, out_of_fold_splits
+from ._groups import ONLY_COPIES, Splits, out_of_fold_splits
 from ._metrics import as_pair, as_values
 
 _FEWEST_ROUNDS = 3
@@ -50,7 +51,8 @@ def y_scrambling(
     groups : array-like, optional
         Rows with one label stay in one fold. By default, copies of a compound.
     cv : int, splitter or list of (train, test), default=5
-        A list may hold out only some rows, which is cheaper.
+        A list may hold out only some rows, which is cheaper. No fold trains on a
+        group that it holds out.
     n_rounds : int, default=99
         How many shuffles.
     max_seconds : float, optional
@@ -80,12 +82,21 @@ def y_scrambling(
     (1.0, 0.05)
     """
     check_scalar(n_rounds, "n_rounds", Integral, min_val=1)
+    if is_classifier(estimator):
+        raise TypeError(
+            "y_scrambling scores R², so it takes a regressor. For a classifier, "
+            "report.write_report scrambles the classes."
+        )
     refit = Study.of(clone(estimator), X, as_values(y, "y"), groups).refit
-    if not isinstance(cv, Iterable):
-        cv = out_of_fold_splits(cv, refit.groups, random_state, refit.y, X)
-    return scramble(
-        refit, list(cv), n_rounds, max_seconds, out_of_fold, random_state, n_jobs
-    )
+    if isinstance(cv, Iterable):
+        folds = called_folds(cv, X, refit.y, refit.groups)
+        splits = without_copies(folds, refit.groups)
+        if min(len(train) for train, _ in splits) < 2:
+            raise ValueError(f"{ONLY_COPIES} Use a whole number as cv.")
+    else:
+        splits = out_of_fold_splits(cv, refit.groups, random_state, refit.y, X)
+    settings = n_rounds, max_seconds, out_of_fold, random_state, n_jobs
+    return scramble(refit, splits, *settings)
 
 
 def scramble(

@@ -49,10 +49,8 @@ def look_inside(model: Any, X: Any, start: int = 0, depth: int | None = None) ->
     or after all.
     """
     layout, stages = anatomy(model), [X]
-    learner, spread = (
-        layout.learner,
-        np.zeros(np.shape(X)[0] if issparse(X) else len(X)),
-    )
+    learner = layout.learner
+    spread = np.zeros(np.shape(X)[0] if issparse(X) else len(X))
     try:
         for step in layout.steps[start:]:
             stages.append(step.transform(stages[-1]))
@@ -67,9 +65,8 @@ def look_inside(model: Any, X: Any, start: int = 0, depth: int | None = None) ->
         # the error comes again without them.
         if not isinstance(error, RowError):
             gaps = np.flatnonzero(~np.isfinite(numbers_in(stages[-1])).all(axis=1))
-            RowError.check(
-                dict.fromkeys(gaps.tolist(), "A value is NaN or infinite."), X
-            )
+            reasons = dict.fromkeys(gaps.tolist(), "A value is NaN or infinite.")
+            RowError.check(reasons, X)
         raise
     features = judged_features(layout.learner, stages[-1 if depth is None else depth])
     if is_classifier(learner):

@@ -53,7 +53,8 @@ def test_the_chain_is_the_unit_repeated():
 
 
 @pytest.mark.parametrize(
-    "text", ["*CC", "*C(*)C*", "**", "*C.C*", "*CC=*", "C*C*", "*C~C*", "*C(*"]
+    "text",
+    "*CC *C(*)C* ** *C.C* *CC=* C*C* *C~C* *C(* [*+]CC* *CC[*H] *[H]* *->CC*".split(),  # noqa: SIM905
 )
 def test_other_wildcards_are_refused(text):
     with pytest.raises(RowError, match="row 0: Cannot read"):

@@ -55,3 +55,9 @@ def test_categories_are_spread_whatever_their_case_and_spaces():
 def test_a_declared_gap_excuses_no_text():
     with pytest.raises(RowError, match=r"1 of 2.*\n.*'hot'"):
         MeasuredColumns(allow_gaps=True).fit(pd.DataFrame({"T": [" ", "hot"]}))
+
+
+@pytest.mark.parametrize("convert", [pd.to_datetime, pd.to_timedelta])
+def test_dates_and_durations_are_not_numbers(convert):
+    with pytest.raises(RowError, match=r"row 0 .*not a finite number"):
+        MeasuredColumns().fit(pd.DataFrame({"aged": convert([1, 2], unit="D")}))

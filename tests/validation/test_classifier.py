@@ -74,3 +74,16 @@ def test_a_regressor_or_a_missing_class_is_refused():
         AssessedClassifier(Ridge()).fit(X, y)
     with pytest.raises(RowError, match="row 29: The class is missing"):
         AssessedClassifier(LogisticRegression()).fit(X, [*y[1:], None])
+
+
+@pytest.mark.parametrize("dtype", ["Int64", "boolean", "object", "category"])
+def test_classes_keep_their_type(dtype):
+    x = np.arange(40.0)
+    y = pd.Series((x > 20) * 1).astype(dtype)
+    model = AssessedClassifier(LogisticRegression()).fit(x[:, None], y)
+    assert repr(model.predict([[0], [39]]).tolist()) == repr(y[[0, 39]].tolist())
+
+
+def test_a_gap_in_a_list_of_words_is_no_class():
+    with pytest.raises(RowError, match="row 1: The class is missing"):
+        AssessedClassifier(LogisticRegression()).fit(np.eye(12), ["a", np.nan, "b"] * 4)

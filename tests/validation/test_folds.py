@@ -1,18 +1,21 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn import config_context
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import VotingRegressor
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import r2_score
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
 from sklearn.neighbors import KNeighborsRegressor
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from skqspr import AssessedRegressor, ElementCountTransformer, MMCITransformer
 from skqspr.chem import molecule_counts
@@ -187,3 +190,85 @@ def test_scrambling_keeps_copies_alike():
         Echo(), groups[:, None], groups**2, n_rounds=5, random_state=0
     )
     assert len(set(result.scrambled_q2)) == 5
+
+
+def shares(rows):
+    return ElementCountTransformer(normalize=True).transform(rows)
+
+
+def lengths(rows):
+    return np.array([[len(text)] for text in np.ravel(rows)])
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [FunctionTransformer(shares)],
+        [FunctionTransformer(list), ElementCountTransformer(normalize=True)],
+    ],
+)
+def test_structures_that_no_descriptor_reads_first_are_grouped_too(steps):
+    model = assessed(make_pipeline(*steps, KNeighborsRegressor(1))).fit(ALLOYS, NOISE)
+    assert model.groups_.tolist() == np.arange(len(PAIRS)).repeat(2).tolist()
+    assert r2_score(NOISE, model.out_of_fold_) < 0.1
+
+
+def test_categories_that_read_as_formulas_are_not_compounds():
+    table = pd.DataFrame({"aged": ["Y", "N"] * 15, "T": range(30)})
+    columns = ColumnTransformer(
+        [("aged", OneHotEncoder(), ["aged"])], remainder="passthrough"
+    )
+    model = assessed(make_pipeline(columns, Ridge())).fit(table, table["T"])
+    assert model.groups_.max() == 29
+
+
+def test_structures_that_a_second_step_reads_are_not_stored():
+    both = make_union(
+        ElementCountTransformer(normalize=True), FunctionTransformer(lengths)
+    )
+    X = pd.Series(ALLOYS * 5, dtype="category")
+    model = assessed(make_pipeline(both, Ridge())).fit(X, np.tile(NOISE, 5))
+    stored = pickle.dumps(model).lower()
+    assert not any(text.lower().encode() in stored for text in ALLOYS)
+    assert "unseen" not in model.assess(["Fe50B50"])["reason"][0]
+
+
+@pytest.mark.parametrize("wrap", [pd.DataFrame, np.array])
+def test_groups_may_be_a_table(wrap):
+    labels = wrap([[row // 20, row % 2] for row in range(120)])
+    model = assessed(Ridge()).fit(NOISE[:, None], NOISE, groups=labels)
+    assert model.groups_.tolist() == [row // 20 * 2 + row % 2 for row in range(120)]
+
+
+def test_a_step_that_declines_weights_does_so_in_every_fold():
+    with config_context(enable_metadata_routing=True):
+        scaler = StandardScaler().set_fit_request(sample_weight=False)
+    X, weights = np.arange(30.0)[:, None] ** 2, np.arange(1.0, 31)
+    model = assessed(make_pipeline(scaler, Ridge(100)))
+    model.fit(X, X[:, 0], sample_weight=weights)
+    train = model.folds_ != 0
+    alone = make_pipeline(StandardScaler(), Ridge(100))
+    alone.fit(X[train], X[train, 0], ridge__sample_weight=weights[train])
+    assert model.out_of_fold_[~train] == pytest.approx(alone.predict(X[~train]))
+
+
+def test_scrambling_trains_on_no_copies_in_a_list_of_folds():
+    model = make_pipeline(
+        ElementCountTransformer(normalize=True), KNeighborsRegressor(1)
+    )
+    folds = KFold(5, shuffle=True, random_state=0).split(ALLOYS)
+    assert y_scrambling(model, ALLOYS, NOISE, cv=folds, n_rounds=1).q2 < 0.1
+
+
+def test_scrambling_refuses_a_classifier():
+    with pytest.raises(TypeError, match="takes a regressor"):
+        y_scrambling(LogisticRegression(), NOISE[:, None], NOISE > 0)
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [(None, "missing"), (np.inf, "inf is not"), ("glass", "AssessedClassifier")],
+)
+def test_a_bad_target_is_named_by_its_row(cell, cause):
+    with pytest.raises(ValueError, match=f"row 3: .*{cause}"):
+        assessed(Ridge()).fit(NOISE[:, None], [*NOISE[:3], cell, *NOISE[4:]])
