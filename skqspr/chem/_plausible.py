@@ -129,7 +129,7 @@ def molecular_carbon(counts: csr_array) -> Array:
 
     >>> from skqspr.chem import count_atoms
     >>> molecular_carbon(count_atoms(["CCl4", "SiC"])[0]).tolist()
-    ['an organic or organosilicon molecule: give its SMILES', '']
+    ['it looks organic, unlike the training compounds: give its SMILES', '']
     """
-    reason = "an organic or organosilicon molecule: give its SMILES"
+    reason = "it looks organic, unlike the training compounds: give its SMILES"
     return first_match({reason: _is_molecular_carbon}, counts)

@@ -119,8 +119,10 @@ def _complex_halide(a: Atoms) -> Array:
 def _metal_alkyl(a: Atoms) -> Array:
     metals = f"{_ELECTROPOSITIVE} Zn Cd Ga In"
     is_amide = a.has("N") & a.at_least(a["H"], 2 * (a["C"] + a["N"]))
-    return a.made_of(metals, "C", "H", also=HEAVY_HALOGEN) | (
-        a.made_of(f"{ALKALI} {EARTH} Al Ti Zr", "C", "H", "N", also="Si") & is_amide
+    return (
+        a.made_of(metals, "C", "H", also=f"{HEAVY_HALOGEN} Si")
+        | (a.made_of(f"{ALKALI} {EARTH} Al Ti Zr", "C", "H", "N", also="Si") & is_amide)
+        | (a.made_of(ALKALI, "B", "C", "H") & (a["H"] > 2 * a["C"]))
     )
 
 

@@ -54,6 +54,8 @@ ENDPOINTS = (
     Endpoint(
         "pyrolysis_point", "formula", CELSIUS, NOT_BELOW_0_K, "only if it decomposes"
     ),
+    Endpoint("density", "formula", Unit("g/cm³", "_g_per_cm3", 2), (0, inf)),
+    Endpoint("formation_enthalpy", "formula", Unit("kJ/mol", "_kJ_per_mol", 0)),
 )
 
 

@@ -23,7 +23,7 @@ from skqspr._types import Floats
 from skqspr.validation import AssessedRegressor
 from skqspr.validation._answering import Intervals
 from skqspr.validation._assessed import Examined
-from skqspr.validation._coverage import Finding, join_reasons
+from skqspr.validation._coverage import Finding
 
 from ._endpoints import Endpoint, find_endpoint
 
@@ -45,6 +45,13 @@ class Check(Protocol):
         other column goes into tables, after the endpoint's name, but for `value`: what
         a dossier shows beside the check's `title` and `limit`.
         """
+
+
+def _put_first(reason: str, others: str) -> str:
+    """Join reasons, less those that the first already gives."""
+    return "; ".join(
+        [reason, *(why for why in others.split("; ") if why not in reason)]
+    )
 
 
 def rule_of(check: Check) -> tuple[str, str]:
@@ -166,7 +173,7 @@ class PretrainedModel(Intervals, RegressorMixin, Estimator):
             title, limit = rule_of(check)
             failure = (fails := against != ""), against[fails]
             findings.insert(0, Finding(title, values, limit, [failure]))
-            reasons = join_reasons(against, reasons)
+            reasons[fails] = list(map(_put_first, against[fails], reasons[fails]))
             applies &= found.pop("applies", True)
             answers |= found
         verdict = {"in_domain": reasons == "", "reason": reasons, "applies": applies}

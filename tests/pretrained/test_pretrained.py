@@ -23,6 +23,8 @@ ORGANIC = "C6H6 C2H5OH CH4 CHCl3 C6H12O6 C8H10N4O2 C9H8O4 CH3COOH C6H5NO2 C2H6OS
         ("melting_point", {"NaCl": 801, "Al2O3": 2054, "PCl3": -93}),
         ("solubility", {"NaCl": 0.79, "BaSO4": -4.9, "AgBr": -6.1}),
         ("pyrolysis_point", {"CuSO4·5H2O": 110, "Ag2O": 200, "MgSO3·6H2O": 200}),
+        ("density", {"NaCl": 2.17, "PbS": 7.6, "Br2": 3.1}),
+        ("formation_enthalpy", {"NaCl": -411, "Al2O3": -1676, "CuSO4·5H2O": -2280}),
     ],
 )
 def test_textbook_values_are_in_their_intervals(endpoint, measured):
@@ -47,6 +49,8 @@ def test_organic_formulas_are_out_of_domain(endpoint):
 def test_answers_are_finite_and_above_absolute_zero(compositions):
     table = predict_properties([*compositions, "He", "H2"])
     table = table.drop(columns=table.filter(like="_measured"))
+    reacts = table["solubility_reason"].str.contains("water")
+    table.loc[reacts, table.filter(regex="^solubility.*_L$").columns] = 0
     assert np.isfinite(table.select_dtypes(float)).all(axis=None)
     assert (table.filter(regex="_C$") >= -273.15).all(axis=None)
 
@@ -71,6 +75,7 @@ def test_files_are_small_and_hold_no_rows():
     model = load_pretrained("melting_point")
     domain = model.assessor_.domain_
     rows = model.estimator_[0].transform(load_inorganic("melting_point").data)
+    rows = rows[:, model.estimator_[-1].dense_columns_]
     assert cdist(domain.standardize(rows), domain.references_).min() > 0.01
 
 
