@@ -29,7 +29,11 @@ def compare(job, rows):
     peer = run(job, "peer", peer_rows)
     if ours["answer"] != peer["answer"]:
         sys.exit(f"{job.name}: we found {ours['answer']}, the peer {peer['answer']}")
-    seconds = peer["warm"] * rows / peer_rows
+    seconds = peer["warm"]
+    if peer_rows < rows:  # What the peer takes for a few rows is not scaled up.
+        few = peer_rows // 10
+        per_row = (seconds - run(job, "peer", few)["warm"]) / (peer_rows - few)
+        seconds += per_row * (rows - peer_rows)
     ratio = seconds / ours["warm"]
     target = f"{job.target:.3g}" + (" **missed**" if ratio < job.target else "")
     return [
@@ -46,9 +50,14 @@ def main():
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("words", nargs="*", help="only jobs whose name holds one")
     parser.add_argument("--usual", action="store_true", help="only the usual size")
+    parser.add_argument("--folder", help="where the published tables are")
     options = parser.parse_args()
+    if options.folder:
+        os.environ["PUBLISHED_TABLES"] = options.folder
     print("|", COLUMNS.replace("|", " | "), "|\n" + "|---" * 10 + "|")
     for name, job in all_jobs().items():
+        if job.needs_folder and not options.folder:
+            continue
         if any(word.lower() in name.lower() for word in options.words or [""]):
             for rows in [job.usual] if options.usual else job.all_sizes:
                 print("|", " | ".join(compare(job, rows)), "|", flush=True)

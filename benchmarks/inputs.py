@@ -1,30 +1,38 @@
-"""Seeded inputs of any size."""
+"""Published formulas in any number, and a seeded table of numbers."""
+
+import os
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-METALS = (
-    "Li Na K Rb Cs Mg Ca Sr Ba Al Ga In Sn Pb Bi Sc Ti V Cr Mn Fe Co Ni Cu Zn Y Zr Nb "
-    "Mo Ag Cd La Ce Nd Gd Hf Ta W Pt Au"
-)
-ANIONS = "O S Se Te N F Cl Br I (OH) (SO4) (NO3) (PO4) (CO3) (SiO4) (ClO4)"
+
+def _readable(table):
+    from skqspr.chem import Formulas
+
+    table = table.drop_duplicates("formula").reset_index(drop=True)
+    return table.drop(list(Formulas(table["formula"]).reasons))
+
+
+def labelled_formulas(n):
+    """The Materials Project's formulas and band gaps. Past 78,000 rows they repeat."""
+    from skqspr.datasets._common import fetch_source
+
+    table = pd.read_csv(fetch_source("mp_gap", None), keep_default_na=False)
+    table = _readable(table.sample(min(2 * n + 10, len(table)), random_state=0))
+    rows = table.iloc[np.arange(n) % len(table)]
+    return rows["formula"].tolist(), rows["target"].to_numpy()
 
 
 def formulas(n):
-    """Distinct salts, hydrates and solid solutions that pymatgen can read too."""
-    rng = np.random.default_rng(n)
-    metals, anions, found = METALS.split(), ANIONS.split(), {}
-    while len(found) < n:
-        for a, b, anion, i, j, k, x in (rng.random((n, 7)) * 1e6).astype(int).tolist():
-            a, b = metals[a % len(metals)], metals[b % len(metals)]
-            anion = f"{anions[anion % len(anions)]}{j % 7 + 2}"
-            if k % 3 == 0:
-                share = (x % 999 + 1) / 1000
-                text = f"{a}{share:g}{b}{1 - share:g}{anion}"
-            else:
-                water = f"(H2O){x % 9 + 1}" if k % 5 == 0 else ""
-                text = f"{a}{i % 6 + 1}{b}{x % 5 + 1}{anion}{water}"
-            found[text] = None
-    return list(found)[:n]
+    return labelled_formulas(n)[0]
+
+
+def superconductors(n):
+    """Formulas with decimals, from the folder that --folder names."""
+    path = Path(os.environ["PUBLISHED_TABLES"], "superconductors.csv")
+    table = _readable(pd.read_csv(path).rename(columns={"name": "formula"}))
+    return table["formula"].sample(n, random_state=0).tolist()
 
 
 def table(n, width=118):
@@ -33,12 +41,3 @@ def table(n, width=118):
     X = rng.normal(size=(n, width)).astype(np.float32)
     y = np.sin(X[:, 0]) + X[:, 1] * X[:, 2] + X[:, 3:9].sum(axis=1) + rng.normal(size=n)
     return X, y.astype(np.float32)
-
-
-def labelled_formulas(n):
-    """Formulas with a made-up property, for timing alone."""
-    from skqspr import ElementCountTransformer
-
-    texts, rng = formulas(n), np.random.default_rng(n)
-    shares = ElementCountTransformer(normalize=True).transform(texts)
-    return texts, np.exp(shares @ rng.normal(size=118)) + rng.normal(0, 0.05, n)

@@ -30,6 +30,7 @@ class Job:
     # If true, the peer returns (seconds, answer), to leave out another program's start.
     peer_times_itself: bool = False
     cores: int = 1
+    needs_folder: bool = False
 
     @property
     def all_sizes(self) -> tuple[int, ...]:

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from benchmarks.job import Job
 
+# scikit-learn cannot stop L-BFGS early, so for the timing neither do we.
+NO_STOPPING = {"max_iter": 200, "n_iter_no_change": 200}
 # leaps reorders the columns when some are dependent, so the answer goes by name.
 LEAPS = """
 arguments <- commandArgs(TRUE)
@@ -74,6 +76,11 @@ def best_subset(data, n_terms, n_jobs=None):
     return round(model.r2_, 9)
 
 
+def every_size(data, n_terms):
+    """leaps finds the best subset of every size up to the one asked for."""
+    return [best_subset(data, size) for size in range(1, n_terms + 1)][-1]
+
+
 def leaps(data, n_terms):
     import numpy as np
 
@@ -90,19 +97,21 @@ def leaps(data, n_terms):
 def mlp_search(data):
     from skqspr.neural_network import MLPSearchRegressor
 
-    MLPSearchRegressor(max_iter=200, random_state=0).fit(*data)
+    MLPSearchRegressor(**NO_STOPPING, random_state=0).fit(*data)
 
 
 def subset_mlp(data, n_subsets):
-    from skqspr.ensemble import SubsetMLPRegressor
+    from skqspr import MLPSearchRegressor, SubsetMLPRegressor
 
     with warnings.catch_warnings(action="ignore"):
-        SubsetMLPRegressor(n_subsets=n_subsets, random_state=0).fit(*data)
+        search = MLPSearchRegressor(**NO_STOPPING)
+        SubsetMLPRegressor(5, n_subsets, 0, mlp_search=search).fit(*data)
 
 
 def hundred_mlps(data):
     from sklearn.neural_network import MLPRegressor
 
+    X, y = (part[: round(0.8 * len(part))] for part in data)  # We hold a fifth out.
     with warnings.catch_warnings(action="ignore"):
         for seed in range(100):
             MLPRegressor(
@@ -111,14 +120,14 @@ def hundred_mlps(data):
                 solver="lbfgs",
                 max_iter=200,
                 random_state=seed,
-            ).fit(*data)
+            ).fit(X, y)
 
 
 def against_leaps(name, make, n_terms, sizes, target):
     return Job(
         f"BestSubsetRegressor, {name}",
         make,
-        partial(best_subset, n_terms=n_terms),
+        partial(every_size, n_terms=n_terms),
         usual=sizes[0],
         peer=partial(leaps, n_terms=n_terms),
         peer_name="R's leaps",
