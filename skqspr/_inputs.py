@@ -154,8 +154,8 @@ class Inputs:
         reasons = self.reasons if len(self) else {}
         return answer_readable(lambda rows: judge(self.part(rows)), len(self), reasons)
 
-    def probes(self) -> Any:
-        """Return public rows shaped like these: fixed structures, spaced numbers."""
+    def probes(self, usual: Mapping[Any, Any]) -> Any:
+        """Return rows like these, of fixed structures, spaced numbers, usual text."""
         columns = {name: PROBES[one.kind] for name, one in self.structures.items()}
         if None in columns:
             return columns[None]
@@ -164,6 +164,7 @@ class Inputs:
             ends = np.fmin.reduce(values), np.fmax.reduce(values)
             spaced = np.linspace(*ends, n_rows).T.tolist()
             columns |= dict(zip(self.others.columns, spaced, strict=True))
+            columns |= {n: [v] * n_rows for n, v in usual.items() if isinstance(v, str)}
             for name, cells in self.others.select_dtypes("category").items():
                 columns[name] = cells.cat.categories[:1].tolist() * n_rows
         return {

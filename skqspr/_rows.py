@@ -35,7 +35,8 @@ def as_rows(X: Any) -> Any:
         return X
     if hasattr(X, "columns"):  # Such as polars; its own conversion needs pyarrow.
         return pd.DataFrame({name: X[name].to_numpy() for name in X.columns})
-    return list(X) if isinstance(X, tuple) else np.asarray(X)
+    is_plain = isinstance(X, Iterable) and not hasattr(X, "__array__")
+    return list(X) if is_plain else np.asarray(X)
 
 
 def as_column(X: Any) -> list[Any]:

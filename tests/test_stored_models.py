@@ -13,9 +13,11 @@ import pandas as pd
 import pytest
 import rdkit
 from numpy.testing import assert_allclose
+from sklearn.compose import make_column_transformer
 from sklearn.exceptions import InconsistentVersionWarning
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 import skqspr
 from skqspr import ChangedAnswersWarning, _base, load_model
@@ -94,6 +96,18 @@ def test_a_change_in_the_users_learner_is_named(stored, monkeypatch):
     monkeypatch.setattr(Ridge, "predict", lambda self, X: np.zeros(len(X)))
     with pytest.warns(ChangedAnswersWarning, match="scikit-learn"):
         load_model(stored)
+
+
+def test_a_model_with_the_users_own_encoder_has_probes_too(tmp_path, monkeypatch):
+    table = pd.DataFrame({"smiles": ALCOHOLS, "way": ["cast", "rolled"] * 6})
+    columns = make_column_transformer(
+        (skqspr.MMCITransformer(), "smiles"), (OneHotEncoder(), ["way"])
+    )
+    model = skqspr.AssessedRegressor(make_pipeline(columns, Ridge()))
+    joblib.dump(model.fit(table, range(12)), tmp_path / "m.joblib")
+    monkeypatch.setattr(Ridge, "predict", lambda self, X: np.zeros(len(X)))
+    with pytest.warns(ChangedAnswersWarning, match="scikit-learn"):
+        load_model(tmp_path / "m.joblib")
 
 
 SCRIPT = """

@@ -73,7 +73,6 @@ class Assessor(MetaEstimatorMixin, Probed):
         inputs = self.read(study.inputs.X)
         inputs.structures = study.inputs.structures  # These have been read.
         self.checksum_ = inputs.checksum(study.refit.y)
-        self._probe_rows = inputs.probes()
         if study.refit.weight is not None:
             is_telling = is_telling & (study.refit.weight > 0)
         rows, places = np.flatnonzero(is_telling), np.cumsum(is_telling) - 1
@@ -87,6 +86,7 @@ class Assessor(MetaEstimatorMixin, Probed):
             structures=inputs.structures,
             measured=inputs.others,
         )
+        self._probe_rows = inputs.probes(self.domain_.usual_)
         if self.domain_.reference_rows_ is not None:
             self.domain_.reference_rows_ = rows[self.domain_.reference_rows_]
         return rows, splits
@@ -111,7 +111,8 @@ class Assessor(MetaEstimatorMixin, Probed):
         rows = X, self._read_target(X, y), groups, sample_weight
         study = Study.of(self.estimator_, *rows, is_fitted=True)
         labels = study.refit.groups
-        n_folds = int(np.clip(labels.max(), 1, self.folds_.max())) + 1
+        most = self.folds_.max() + 1 if hasattr(self, "folds_") else 5  # Format 1.
+        n_folds = int(np.clip(labels.max() + 1, 2, most))
         splits = out_of_fold_splits(n_folds, labels, self.random_state)
         return self._held_out(study, splits)
 

@@ -117,5 +117,5 @@ def fold_means(y: Floats, splits: Splits) -> Floats:
     """Predict each row by the mean of its fold's training rows: the score to beat."""
     means = np.empty_like(y)
     for train, test in splits:
-        means[test] = y[train].mean()
+        means[test] = y[train].mean(axis=0)
     return means

@@ -125,7 +125,7 @@ def count_shared(training: Inputs, test: Inputs) -> int | None:
 def _unclaimed(inputs: Inputs) -> Iterator[chem.Structures]:
     """Yield the columns of structures that go to a step which is no descriptor."""
     table = pd.DataFrame() if inputs.others is None else inputs.others
-    for _, cells in table.select_dtypes(["object", "string", "category"]).items():
+    for _, cells in table.select_dtypes(exclude=["number", "bool"]).items():
         if len(set(map(str, cells))) >= _FEWEST_STRUCTURES and (k := guess_kind(cells)):
             yield read_structures(cells, k)
 

@@ -272,3 +272,9 @@ def test_scrambling_refuses_a_classifier():
 def test_a_bad_target_is_named_by_its_row(cell, cause):
     with pytest.raises(ValueError, match=f"row 3: .*{cause}"):
         assessed(Ridge()).fit(NOISE[:, None], [*NOISE[:3], cell, *NOISE[4:]])
+
+
+def test_any_iterable_of_structures_will_do():
+    model = assessed(make_pipeline(ElementCountTransformer(), Ridge()))
+    model.fit(dict.fromkeys(ALLOYS).keys(), NOISE)
+    assert model.predict(iter(ALLOYS)).tolist() == model.predict(ALLOYS).tolist()
