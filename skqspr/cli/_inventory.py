@@ -7,6 +7,7 @@ import pandas as pd
 
 from skqspr import chem
 from skqspr._headings import KINDS, find_identifiers
+from skqspr._inputs import read_structures
 from skqspr.chem._lookalikes import SMILES as LOOKS_LIKE_SMILES
 from skqspr.chem._names import read_cas
 from skqspr.datasets._lookup import NotIdentified, UnknownName, find_name
@@ -64,10 +65,18 @@ def _sort_arguments(texts: list[str]) -> list[str]:
     return kinds
 
 
-def _from_arguments(source: Source) -> tuple[Table, dict[str, list[Any]]]:
+def _from_arguments(
+    source: Source, prefer: str | None
+) -> tuple[Table, dict[str, list[Any]]]:
     table = source.read([])
     texts = table.columns[0]
-    kinds = [source.kind] * len(texts) if source.kind else _sort_arguments(texts)
+    if prefer and not source.kind:
+        unread = read_structures(texts, prefer).reasons
+        kinds = [
+            _kind_of(t) if row in unread else prefer for row, t in enumerate(texts)
+        ]
+    else:
+        kinds = [source.kind] * len(texts) if source.kind else _sort_arguments(texts)
     table.header = [kinds[0] if len(set(kinds)) == 1 else "substance"]
     pairs = list(zip(texts, kinds, strict=True))
     return table, {k: [t * (k == kind) for t, kind in pairs] for k in set(kinds)}
@@ -101,10 +110,15 @@ def _find_columns(source: Source) -> tuple[Table, dict[str, int]]:
     return table, found
 
 
-def open_inventory(source: Source) -> tuple[Table, pd.DataFrame]:
-    """Return the table as typed, and its columns formula, smiles, cas and name."""
+def open_inventory(
+    source: Source, prefer: str | None = None
+) -> tuple[Table, pd.DataFrame]:
+    """Return the table as typed, and its columns formula, smiles, cas and name.
+
+    An argument that the kind `prefer` can read is of that kind.
+    """
     if source.path is None:
-        table, columns = _from_arguments(source)
+        table, columns = _from_arguments(source, prefer)
     else:
         table, found = _find_columns(source)
         check_has_rows(table)

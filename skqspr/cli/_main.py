@@ -136,7 +136,7 @@ _table_options = _options(_column_option, _kind_option(*KINDS), _file_options)
 _inventory_options = _options(
     _column_option, _kind_option(*KINDS, "cas", "name"), _file_options
 )
-_row_options = _options(
+_input_options = _options(
     click.argument("structures", nargs=-1),
     click.option(
         "-i",
@@ -146,6 +146,9 @@ _row_options = _options(
         help="A .csv, .tsv, .xlsx, .xls, .ods, .parquet, .sdf or .smi file, perhaps "
         "with .gz; - for standard input.",
     ),
+)
+_row_options = _options(
+    _input_options,
     click.option(
         "-o",
         "--output",
@@ -158,6 +161,16 @@ _details_option = click.option(
     "--details",
     type=_FILE,
     help='A TOML file of what only you know, with lines like author = "A. Chemist".',
+)
+_scrambles_option = click.option(
+    "--scrambles",
+    type=click.IntRange(0),
+    help="The report's rounds of y-scrambling: by default 99, 19 or none, by cost.",
+)
+_model_option = click.option(
+    "--model",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A stored model to use. Opening it runs code: use only files you trust.",
 )
 _decimal_option = click.option(
     "--decimal",
@@ -177,6 +190,7 @@ def main() -> None:
     \b
     Examples:
       skqspr predict NaCl "CuSO4·5H2O"
+      skqspr dossier -i inventory.xlsx -o dossier.html
       skqspr fit table.csv --target mp -o model.joblib
       skqspr describe -i compounds.csv -o features.csv
 
@@ -187,11 +201,7 @@ def main() -> None:
 
 @main.command()
 @_row_options
-@click.option(
-    "--model",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A stored model to use. Opening it runs code: use only files you trust.",
-)
+@_model_option
 @_properties_option
 @_inventory_options
 @_decimal_option
@@ -215,6 +225,34 @@ def predict(
 
 
 @main.command()
+@_input_options
+@click.option("-o", "--output", type=_OUTPUT, required=True, help="The HTML file.")
+@_properties_option
+@_details_option
+@_model_option
+@click.option("--training", type=_FILE, help="The table that --model was fitted on.")
+@_scrambles_option
+@_inventory_options
+@_decimal_option
+def dossier(**options: Any) -> None:
+    """Write predictions with their evidence, as one HTML file that prints well.
+
+    It has a summary, a QPRF for each substance and property, and a QMRF for each model.
+    The built-in models' tables are downloaded once, if they are not at hand.
+
+    \b
+    Examples:
+      skqspr dossier 108-88-3 -o toluene.html --properties boiling_point,log_kow
+      skqspr dossier -i inventory.xlsx -o dossier.html --details details.toml
+      skqspr dossier -i new.csv -o new.html --model model.joblib --training table.csv
+    """
+    from . import _dossier, _source
+
+    order = {name: options.pop(name) for name in _dossier.Order._fields}
+    _dossier.dossier(_source.Source(**options), _dossier.Order(**order))
+
+
+@main.command()
 def fetch() -> None:
     """Download the public tables of measured values, for predict to show.
 
@@ -232,11 +270,7 @@ def fetch() -> None:
 @click.option("--report", type=_OUTPUT, help="Where to write an HTML report, a QMRF.")
 @click.option("--test", type=_FILE, help="A table like TABLE, to test the model on.")
 @_details_option
-@click.option(
-    "--scrambles",
-    type=click.IntRange(0),
-    help="The report's rounds of y-scrambling: by default 99, 19 or none, by cost.",
-)
+@_scrambles_option
 @click.option(
     "--column",
     "columns",

@@ -52,7 +52,8 @@ def _pipeline(model: Any) -> Any:
     )
 
 
-def _columns(model: Any) -> dict[Any, str | None]:
+def model_columns(model: Any) -> dict[Any, str | None]:
+    """Map the columns that a model reads to their kind of structure, if any."""
     return named_columns(_pipeline(model), getattr(model, "_kinds", {}))
 
 
@@ -64,14 +65,14 @@ def open_model(path: Path) -> Any:
         raise UserError(
             f"Cannot open {path} as a fitted model ({type(error).__name__}: {error})."
         ) from None
-    if not any(_columns(model).values()) or not hasattr(model, "predict"):
+    if not any(model_columns(model).values()) or not hasattr(model, "predict"):
         raise UserError(f"{path} is not a model that starts from formulas or SMILES.")
     return model
 
 
 def open_rows(source: Source, model: Any) -> tuple[Table, Any, dict[int, str]]:
     """Return a table, the columns that a model reads, and the rows known to be bad."""
-    (first, kind), *others = _columns(model).items()
+    (first, kind), *others = model_columns(model).items()
     table, column, _ = source.open(kind, first)
     X: Any = table.columns[column]
     known: dict[int, str] = {}
@@ -96,7 +97,7 @@ def open_rows(source: Source, model: Any) -> tuple[Table, Any, dict[int, str]]:
 def open_measured(source: Source, model: Any, target: str) -> Measured:
     """Read a table of measured values for a model, which need not be fitted yet."""
     table, X, bad = open_rows(source, model)
-    for name, kind in _columns(model).items():
+    for name, kind in model_columns(model).items():
         if kind:
             bad = read_structures(X if name is None else X[name], kind).reasons | bad
     y, bad_targets = read_numbers(table, table.find(target), source.decimal)

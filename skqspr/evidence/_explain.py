@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,12 @@ from sklearn.base import is_classifier
 
 from skqspr import chem
 from skqspr._checks import check_choice
-from skqspr._inputs import Inputs, _select
+from skqspr._inputs import Inputs, _select, guess_kinds
 from skqspr._parallel import progress
 from skqspr._rows import as_rows
 from skqspr._scaling import fill_gaps
 from skqspr._types import Array, Floats
-from skqspr._walk import anatomy, rescale
+from skqspr._walk import anatomy, readers, rescale
 from skqspr.validation._answering import Answering, predictions
 from skqspr.validation._domain import usual_values
 from skqspr.validation._seen import numbers_in
@@ -39,19 +40,24 @@ Explanation = Counter[str]
 class _Elements:
     """The elements of a formula, and the formula without some of them."""
 
-    def __init__(self, counts: dict[str, float]) -> None:
-        self.names = list(counts)
-        self.terms = [
-            s + np.format_float_positional(n, trim="-") for s, n in counts.items()
-        ]
+    def __init__(self, counts: dict[str, float], as_text: bool) -> None:
+        self.counts, self.names, self.as_text = counts, list(counts), as_text
 
-    def having(self, kept: Sequence[bool]) -> str | None:
-        return "".join(np.array(self.terms)[np.array(kept)]) or None
+    def having(self, kept: Sequence[bool]) -> Any:
+        left = dict(compress(self.counts.items(), kept))
+        if not self.as_text:  # Some texts, such as H20, would be refused as slips.
+            return left or None
+        terms = (s + np.format_float_positional(n, trim="-") for s, n in left.items())
+        return "".join(terms) or None
 
 
-def _split(column: chem.Structures) -> Any:
+def _split(column: chem.Structures, model: Any) -> Any:
     if isinstance(column, chem.Formulas):
-        return _Elements(next(chem.as_mappings(column.counts)))
+        steps = [
+            s for s, _ in readers(_estimator(model)) if hasattr(s, "structure_kind")
+        ]
+        is_ours = all(type(step).__module__.startswith("skqspr.") for step in steps)
+        return _Elements(next(chem.as_mappings(column.counts)), as_text=not is_ours)
     from ._groups import Groups
 
     return Groups(next(column.molecules()))
@@ -71,7 +77,8 @@ def _predict(model: Any, like: Inputs, table: pd.DataFrame) -> Floats:
         X = X.to_dict("records") if is_records else X.to_numpy()
     if isinstance(model, Answering):
         return model.read(X).answer(model._values)["prediction"]
-    return Inputs.read(model, X, {}).answer(partial(predictions, model))["prediction"]
+    inputs = Inputs.read(model, X, guess_kinds(model, like.X))
+    return inputs.answer(partial(predictions, model))["prediction"]
 
 
 def _by_parts(model: Any, row: Inputs, usual: dict[Any, Any]) -> Explanation:
@@ -80,7 +87,7 @@ def _by_parts(model: Any, row: Inputs, usual: dict[Any, Any]) -> Explanation:
         cells = {None: row.structures[None][0]}
     else:
         cells = _select(row.X, ()).astype(object).iloc[0].to_dict()
-    splits = {name: _split(column) for name, column in row.structures.items()}
+    splits = {name: _split(column, model) for name, column in row.structures.items()}
     places = np.cumsum([len(split.names) for split in splits.values()])
 
     def predict(variants: list[dict[Any, Any]]) -> Floats:

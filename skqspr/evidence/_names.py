@@ -89,8 +89,8 @@ _PATTERNS = {
 }
 # Columns that mean nothing one by one, and are explained together.
 _FAMILIES = {
-    r"morgan_?\d+": "counts of small fragments",
-    r"(encoded|embedding)_?\d+": "a network's description of the molecule",
+    r"morgan_\d+": "counts of small fragments",
+    r"hidden_\d+": "a network's description of the molecule",
 }
 
 

@@ -1,6 +1,6 @@
 """A model's training rows, brought back from a table and checked against the model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from skqspr import chem
 from skqspr._errors import RowError
 from skqspr._inputs import Inputs, guess_kinds
 from skqspr._types import Floats
+from skqspr._walk import rescale
 from skqspr.pretrained import PretrainedModel
 from skqspr.validation._answering import Answering
 from skqspr.validation._metrics import as_values
@@ -31,7 +32,6 @@ class Training:
     inputs: Inputs
     frame: pd.DataFrame
     test: Table | None = None
-    description: str = ""
 
 
 def assessor_of(model: Any) -> Any:
@@ -115,13 +115,29 @@ def _joined(model: Any, inputs: Inputs, y: Floats, labels: pd.DataFrame) -> Trai
 
 
 def _shipped(model: PretrainedModel) -> Training:
-    from skqspr import datasets
+    from skqspr.datasets import load_inorganic
 
-    record = model.record
-    table = datasets.load_inorganic(record.name)
-    frame = table.frame
-    training = _joined(
-        model, model.read(table.data), table.target.to_numpy(), labels_of(frame)
-    )
-    training.description = table.DESCR
-    return training
+    table, test = load_inorganic(model.endpoint).frame, None
+    X, y = table["formula"], table["value"].to_numpy()
+    inputs = model.read(X)
+    if not _fits_held_out(model, inputs, y):
+        raise ValueError(
+            f"The table of {model.endpoint} is not the one that the shipped model was "
+            "trained on. The package `chemicals` may have changed: install 1.5.2."
+        )
+    return replace(_joined(model, inputs, y, labels_of(table)), test=test)
+
+
+def _fits_held_out(model: PretrainedModel, inputs: Inputs, y: Floats) -> bool:
+    """Check that rows give the stored held-out error, which no other order would.
+
+    The checksum would not do: machines round a converted target differently.
+    """
+    assessor = model.assessor_
+    if len(y) != len(assessor.out_of_fold_):
+        return False
+    if model.conversion_ is not None:
+        y = model.conversion_.invert(y, inputs.X)
+    own, held_out = (rescale(v, assessor._scales()) for v in (y, assessor.out_of_fold_))
+    error = np.abs(own - held_out)[~np.isnan(assessor.error_sizes_)].mean()
+    return bool(np.isclose(error, assessor.calibration_.typical_error_, 1e-7, 0))

@@ -19,7 +19,7 @@ from skqspr._files import atomic_path
 from skqspr._inputs import Inputs
 from skqspr._probes import PROBES
 from skqspr._rows import Answers
-from skqspr._types import Floats
+from skqspr._types import Floats, Integers
 from skqspr.validation import AssessedRegressor
 from skqspr.validation._answering import Intervals
 from skqspr.validation._assessed import Examined
@@ -34,9 +34,15 @@ class Conversion(Protocol):
     def convert(self, values: Floats, structures: chem.Structures) -> Floats:
         """Convert each row's value. A larger one must stay larger."""
 
+    def invert(self, values: Floats, structures: chem.Structures) -> Floats:
+        """Take each row's reported value to the one that is learned."""
+
 
 class Check(Protocol):
     """A test of whether a property exists, or is within the model's competence."""
+
+    title: str
+    limit: str
 
     def judge(self, structures: chem.Structures, described: Any) -> Answers:
         """Return each row's `reason` against it, or "", given the first step's output.
@@ -52,12 +58,6 @@ def _put_first(reason: str, others: str) -> str:
     return "; ".join(
         [reason, *(why for why in others.split("; ") if why not in reason)]
     )
-
-
-def rule_of(check: Check) -> tuple[str, str]:
-    """Return what a dossier calls a check, and what passes it."""
-    title = getattr(check, "title", type(check).__name__)
-    return title, getattr(check, "limit", "no rule applies")
 
 
 class PretrainedModel(Intervals, RegressorMixin, Estimator):
@@ -163,16 +163,26 @@ class PretrainedModel(Intervals, RegressorMixin, Estimator):
     def _examine(self, inputs: Inputs, described: Any = None) -> Examined:
         if described is None:
             described = self.estimator_[0].transform(inputs.X)
-        answers, findings, sizes = self.assessor_._examine(inputs, described)
+        return self._checked(
+            self.assessor_._examine(inputs, described), inputs, described
+        )
+
+    def _examine_held_out(self, inputs: Inputs) -> tuple[Integers, Examined]:
+        rows, examined = self.assessor_._examine_held_out(inputs)
+        described = self.estimator_[0].transform((inputs := inputs.part(rows)).X)
+        return rows, self._checked(examined, inputs, described)
+
+    def _checked(self, examined: Examined, inputs: Inputs, described: Any) -> Examined:
+        """Convert the assessor's answers, and add the verdicts of the checks."""
+        answers, findings, sizes = examined
         answers = self._finish(answers, inputs)
         reasons, applies = answers["reason"], np.ones(len(inputs), bool)
         for check in self.checks_[::-1]:  # The first check speaks first.
             found = dict(check.judge(inputs.X, described))
             against = found.pop("reason")
             values = found.pop("value", found.get("probability", against))
-            title, limit = rule_of(check)
             failure = (fails := against != ""), against[fails]
-            findings.insert(0, Finding(title, values, limit, [failure]))
+            findings.insert(0, Finding(check.title, values, check.limit, [failure]))
             reasons[fails] = list(map(_put_first, against[fails], reasons[fails]))
             applies &= found.pop("applies", True)
             answers |= found

@@ -2,6 +2,7 @@ from ._data_plots import plot_explanation as plot_explanation
 from ._data_plots import plot_layer_pca as plot_layer_pca
 from ._data_plots import plot_mass as plot_mass
 from ._data_plots import plot_periodic_table as plot_periodic_table
+from ._dossier import write_dossier as write_dossier
 from ._error_plots import plot_error_by_range as plot_error_by_range
 from ._error_plots import plot_parity as plot_parity
 from ._error_plots import plot_reliability as plot_reliability

@@ -164,7 +164,7 @@ def plot_explanation(
     baseline, parts = largest(contributions.to_dict(), n)
     ends = baseline + np.cumsum([0, *parts.values()])
     sizes, places = np.diff(ends), np.arange(len(parts) + 2)
-    ax = get_axes(ax, size=(7, 1.2 + 0.3 * len(places)))
+    ax = get_axes(ax, size=(7, 1.2 + 0.36 * len(places)))
     colours = np.where(sizes < 0, "#d9730d", "#2a6f97")
     bars = ax.barh(places[1:-1], sizes, 0.7, ends[:-1], color=colours)
     ax.bar_label(bars, [f"{size:+.3g}" for size in sizes], padding=3, fontsize="small")

@@ -11,7 +11,7 @@ from skqspr._inputs import Inputs
 from skqspr._rows import Answers
 from skqspr._types import Array, Floats
 from skqspr._walk import rescale
-from skqspr.evidence._training import assessor_of, reported
+from skqspr.evidence._training import assessor_of
 from skqspr.validation._coverage import Finding, reasons_of
 
 OUTSIDE = "D"
@@ -90,11 +90,7 @@ class Grading:
     @classmethod
     def of(cls, model: Any, training: Inputs, y: Floats) -> Self:
         """Grade the training rows as the model answered them while held out."""
-        rows, (answers, findings, sizes) = assessor_of(model)._examine_held_out(
-            training
-        )
-        for name in "prediction", "lower", "upper":
-            answers[name] = reported(model, answers[name], training.part(rows))
+        rows, (answers, findings, sizes) = model._examine_held_out(training)
         widths, inside = half_widths(model, answers, sizes), answers["in_domain"]
         errors = _errors(model, y[rows], answers)
         tests = count_failures(findings)

@@ -3,7 +3,7 @@
 import base64
 import io
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -16,6 +16,7 @@ from skqspr.evidence._names import glossary
 
 from ._classes import Classes
 from ._data_plots import plot_layer_pca, plot_mass, plot_periodic_table
+from ._drawing import drawing, subscripted
 from ._error_plots import (
     plot_error_by_range,
     plot_parity,
@@ -85,9 +86,11 @@ def render(template: str, **values: Any) -> str:
     )
     environment.filters |= {
         "number": _number,
+        "rough": lambda value: _number(float(f"{value:.2g}")),
         "fixed": lambda value, decimals: _formatted(value, f"z.{decimals}f"),
         "score": lambda value: _formatted(value, "z.3f"),
         "glossary": glossary,
+        "subscripted": subscripted,
         "share": lambda value: _formatted(value, ".1%"),
         "rows": lambda count: f"{count:,} row{'' if count == 1 else 's'}",
     }
@@ -95,6 +98,7 @@ def render(template: str, **values: Any) -> str:
         "today": date.today().isoformat(),
         "versions": versions(),
         "meanings": MEANINGS,
+        "drawing": drawing,
     }
     return environment.get_template(template).render(values)
 
@@ -107,8 +111,12 @@ class ModelPage:
     unit: str
     details: dict[str, str]
     pictures: dict[str, str]
-    # A shipped model's rules on when the property exists, each with what passes it.
-    rules: Sequence[tuple[str, str]] = ()
+    # What the details call the endpoint, and the decimals of its predictions.
+    endpoint: str = ""
+    decimals: int | None = None
+    condition: str = ""
+    # The unit of what a shipped model learned, if it reports another.
+    learned_in: str = ""
     is_shipped: bool = False
 
     @property

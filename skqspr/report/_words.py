@@ -67,12 +67,19 @@ _WORDS: dict[str, Callable[[Any], str] | str] = {
     "ConsensusClassifier": _consensus,
     "MorganTransformer": "A molecule is described by how often it holds each small "
     "circular fragment (Morgan counts).",
+    "_formulas.Head": "A small fully connected neural network, which several "
+    "properties share, gives the prediction. It learned the measured values, and the "
+    "answers of a weighted mean of trees and kernel regressions for 100,000 made-up "
+    "relatives of the training compounds. All of that was repeated in each fold.",
+    "GraphNetworkRegressor": "A message-passing neural network reads the molecule's "
+    "graph of atoms and bonds, and gives the prediction.",
     "FunctionTransformer": _function,
 }
 
 
 def _sentence(step: Any) -> str:
-    words = _WORDS.get(name := type(step).__name__)
+    name, module = type(step).__name__, type(step).__module__.rpartition(".")[2]
+    words = _WORDS.get(f"{module}.{name}", _WORDS.get(name))
     if words is None:  # Every estimator's documentation starts by saying what it does.
         summary = (inspect.getdoc(type(step)) or "").partition("\n\n")[0]
         package = type(step).__module__.partition(".")[0]

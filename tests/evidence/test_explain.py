@@ -49,6 +49,8 @@ def test_elements_of_an_additive_property():
     assert table.sum(axis=1).to_dict() == pytest.approx({"a": 5.5, "b": 37})
     assert (table["Fe"] - table["Ni"]).tolist() == pytest.approx([35, 43])
     assert table.loc["b", "B"] == 0
+    table = explain(model, ["FeH20"])  # Alone, H20 would be taken for mistyped water.
+    assert table.loc[0, "Fe"] - table.loc[0, "H"] == pytest.approx(10)
 
     table = explain(AssessedRegressor(model).fit(ALLOYS, y), X[:1])
     expected = ([2, 5, 0.5] - AMOUNTS.mean(axis=0)) * [10, -3, 1]

@@ -1,5 +1,4 @@
 import re
-from html.parser import HTMLParser
 from unittest.mock import Mock
 
 import numpy as np
@@ -33,28 +32,11 @@ SOLVENTS = load_solvents("d")
 SMILES, Y = SOLVENTS.data.smiles, SOLVENTS.target
 
 
-class Page(HTMLParser):
-    """A report as a browser would read it."""
-
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.links, self.text = set(), [], ""
-        self.feed(path.read_text("utf-8"))
-        self.text = " ".join(self.text.replace("−", "-").split())
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.links += [value for name, value in attributes if name in ("src", "href")]
-
-    def handle_data(self, data):
-        self.text += f" {data}"
-
-
 @pytest.fixture
-def page(tmp_path):
+def page(tmp_path, read_page):
     def write(model, X, y, **options):
         options = {"n_scrambles": 0} | options
-        return Page(write_report(model, X, y, tmp_path / "report.html", **options))
+        return read_page(write_report(model, X, y, tmp_path / "report.html", **options))
 
     return write
 
