@@ -1,30 +1,59 @@
 """Opening a stored model, and reading a table for it."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+import click
 import numpy as np
 import pandas as pd
+from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
 
 from skqspr import load_model
 from skqspr._headings import holds_names
 from skqspr._inputs import named_columns, read_structures
+from skqspr._rows import as_categories
+from skqspr._types import Integers
 from skqspr._walk import readers
 from skqspr.tables import Table, read_numbers
+from skqspr.tables._numbers import is_gap
 from skqspr.validation._answering import Answering
 
 from ._errors import UserError
 from ._source import Source
 
+_CATEGORY_HINT = " If the column holds categories, name it in --categories."
+_GAP_HINT = " Pass --allow-gaps to accept that."
 
-class Measured(NamedTuple):
+
+@dataclass
+class Measured:
     """A table's rows with their targets, and why some that have one are of no use."""
 
     table: Table
     X: Any
     y: pd.Series
     bad: dict[int, str]
+    whose: str = ""
+
+    def usable(self, skip_bad: bool) -> Integers:
+        """Return the rows with a target and no fault, or stop at the faults."""
+        if self.bad and not skip_bad:
+            raise UserError(f"{self._faults(':')}\nCorrect them, or pass --skip-bad.")
+        return np.setdiff1d(np.flatnonzero(self.y.notna()), list(self.bad))
+
+    def _faults(self, verdict: str) -> str:
+        count = f"{len(self.bad):,} of {len(self.y):,} rows{self.whose} cannot be used"
+        return f"{count}{verdict}\n{self.table.list_rows(self.bad)}"
+
+    def say_what_is_left_out(self) -> None:
+        """Count the rows with no target, and list the bad ones."""
+        if n_empty := len(set(np.flatnonzero(self.y.isna())) - set(self.bad)):
+            count = f"{n_empty:,} of {len(self.y):,} rows{self.whose}"
+            click.echo(f"{count} have an empty target and are left out.", err=True)
+        if self.bad:
+            click.echo(self._faults(" and are skipped:"), err=True)
 
     def labelled(self, rows: Any) -> tuple[Any, pd.Series]:
         """Return some rows, under their names and their places in the file."""
@@ -70,36 +99,88 @@ def open_model(path: Path) -> Any:
     return model
 
 
-def open_rows(source: Source, model: Any) -> tuple[Table, Any, dict[int, str]]:
-    """Return a table, the columns that a model reads, and the rows known to be bad."""
-    (first, kind), *others = model_columns(model).items()
-    table, column, _ = source.open(kind, first)
-    X: Any = table.columns[column]
-    known: dict[int, str] = {}
-    if first is not None:
-        steps = [s for s, _ in readers(_pipeline(model)) if hasattr(s, "_refusals")]
-        categories = {c for step in steps for c in np.array(step.categories, ndmin=1)}
-        X = pd.DataFrame({first: X}, dtype=object)
-        for name, other_kind in others:
-            if other_kind or name in categories:
-                X[name] = pd.Series(table.columns[table.find(name)], dtype=object)
-            elif any(step.allow_gaps for step in steps):
-                X[name], reasons = read_numbers(table, table.find(name), source.decimal)
-                # As a gap, a cell such as ">300" would be answered.
-                X.loc[list(reasons), name] = np.inf
-                known |= reasons
-            else:
-                X[name], reasons = source.measured(table, name)
-                known |= reasons
-    return table, X, known | table.unreadable
+def read_labels(table: Table, column: int) -> pd.Series:
+    """Return a column of categories or classes, with None for a gap such as N/A."""
+    cells = table.columns[column]
+    return pd.Series([None if is_gap(cell) else cell for cell in cells], dtype=object)
 
 
-def open_measured(source: Source, model: Any, target: str) -> Measured:
-    """Read a table of measured values for a model, which need not be fitted yet."""
-    table, X, bad = open_rows(source, model)
+def _read_inputs(table: Table, column: int, model: Any) -> tuple[Any, dict[int, str]]:
+    """Return the columns that a model reads, and the rows known to be bad."""
+    (first, _), *others = model_columns(model).items()
+    if first is None:
+        return table.columns[column], dict(table.unreadable)
+    steps = [s for s, _ in readers(_pipeline(model)) if hasattr(s, "_refusals")]
+    categories = {name for s in steps for name in np.array(s.categories, ndmin=1)}
+    X = pd.DataFrame({first: table.columns[column]}, dtype=object)
+    bad: dict[int, str] = {}
+    is_new = isinstance(model, Answering) and not hasattr(model, "estimator_")
+    text_hint, gap_hint = (_CATEGORY_HINT, _GAP_HINT) if is_new else ("", "")
+    for name, kind in others:
+        place = table.find(name)
+        if kind:
+            X[name] = pd.Series(table.columns[place], dtype=object)
+            continue
+        if name in categories:
+            X[name] = read_labels(table, place)
+        else:
+            values, reasons = read_numbers(table, place, table.decimal)
+            values[list(reasons)] = np.inf  # As a gap, ">300" would be answered.
+            X[name] = values
+            for row, why in reasons.items():
+                is_text = any(map(str.isalpha, str(table.columns[place][row])))
+                bad.setdefault(row, why + text_hint * is_text)
+        if not any(step.allow_gaps for step in steps):
+            for row in np.flatnonzero(X[name].isna()).tolist():
+                bad.setdefault(row, f"Column {name!r} is empty.{gap_hint}")
+    return X, bad | table.unreadable
+
+
+def _is_word(cell: Any) -> bool:
+    return not any(map(str.isdigit, str(cell)))
+
+
+def _read_classes(table: Table, column: int) -> pd.Series:
+    """Spell each class as its first row does."""
+    cells = read_labels(table, column)
+    labels = cells.map(str).str.strip().groupby(as_categories(cells)).transform("first")
+    return labels.astype(object).mask(cells.isna())
+
+
+def read_measured(table: Table, column: int, model: Any, target: str) -> Measured:
+    """Read the inputs and targets for a model, which need not be fitted yet."""
+    X, bad = _read_inputs(table, column, model)
     for name, kind in model_columns(model).items():
         if kind:
             bad = read_structures(X if name is None else X[name], kind).reasons | bad
-    y, bad_targets = read_numbers(table, table.find(target), source.decimal)
-    bad = {row: why for row, why in bad.items() if not np.isnan(y[row])}
-    return Measured(table, X, pd.Series(y, name=target), bad | bad_targets)
+    place = table.find(target)
+    name = table.header[place].strip()
+    reasons: dict[int, str] = {}
+    if is_classifier(model):
+        y = _read_classes(table, place)
+    else:
+        values, reasons = read_numbers(table, place, table.decimal)
+        y, cells = pd.Series(values), table.columns[place]
+        if sum(_is_word(cells[row]) for row in reasons) > y.notna().sum():
+            raise UserError(
+                f"Column {name!r} holds words, not numbers. To learn them as classes, "
+                f"pass --classify.\n{table.list_rows(reasons, 3)}"
+            )
+    bad = {row: why for row, why in bad.items() if pd.notna(y[row])}
+    return Measured(table, X, y.rename(name), bad | reasons)
+
+
+def _open(source: Source, model: Any) -> tuple[Table, int]:
+    heading, kind = next(iter(model_columns(model).items()))
+    return source.open(kind, heading)[:2]
+
+
+def open_rows(source: Source, model: Any) -> tuple[Table, Any, dict[int, str]]:
+    """Return a table, the columns that a model reads, and the rows known to be bad."""
+    table, column = _open(source, model)
+    return table, *_read_inputs(table, column, model)
+
+
+def open_measured(source: Source, model: Any, target: str) -> Measured:
+    """Open a table of measured values for a model."""
+    return read_measured(*_open(source, model), model, target)

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.base import is_classifier
 
 from skqspr import validation
-from skqspr._targets import wild_rows
 from skqspr._types import Array, Floats
+from skqspr.validation._folds import fold_means
 
 from ._terminal import align
 
@@ -27,23 +27,22 @@ HeldOut = tuple[Array, Floats]
 def _scores(model: Any, y: Array, guess: Floats) -> dict[str, float]:
     if is_classifier(model):
         return validation.classification_scores(y, guess, model.classes_)
-    keep = ~wild_rows(y)
-    return validation.regression_scores(y[keep], guess[keep])
+    return validation.regression_scores(y, guess)
 
 
-def _baseline(model: Any, y: Array) -> Floats:
+def _baseline(model: Any, y: Array, counts: Array) -> Floats:
     """Predict each fold by the mean, or the classes' shares, of the other folds."""
     values = (y[:, None] == model.classes_) * 1.0 if is_classifier(model) else y
-    keep = np.ones(len(y), bool) if is_classifier(model) else ~wild_rows(y)
-    folds = range(model.folds_.max() + 1)
-    means = [values[keep & (model.folds_ != fold)].mean(axis=0) for fold in folds]
-    return np.array(means)[model.folds_]
+    tests = model.folds_ == np.unique(model.folds_)[:, None]
+    return fold_means(values, [(counts & ~test, test) for test in tests])[counts]
 
 
-def summary(model: Any, y: Array, groups: str, studies: dict[str, HeldOut]) -> str:
-    """Lay out the scores of each study, and say what they mean."""
+def summary(
+    model: Any, y: Array, counts: Array, groups: str, studies: dict[str, HeldOut]
+) -> str:
+    """Lay out each study's scores, and a baseline's on the rows that `counts` marks."""
     naive = "guessing by the shares" if is_classifier(model) else "predicting the mean"
-    studies = studies | {naive: (y, _baseline(model, y))}
+    studies = studies | {naive: (y[counts], _baseline(model, y, counts))}
     scores = [_scores(model, *study) for study in studies.values()]
     rows = [
         [label, *(f"{score[key]:.4g}" for score in scores)]
@@ -55,8 +54,8 @@ def summary(model: Any, y: Array, groups: str, studies: dict[str, HeldOut]) -> s
         f"{model.groups_.max() + 1:,} {groups}, each kept in one fold:",
         align([["", *studies], *rows], "  "),
     ]
-    own, last = _scores(model, y, model.out_of_fold_), model.estimator_[-1]
-    if hasattr(last, "equation"):
+    own = _scores(model, y[counts], model.out_of_fold_[counts])
+    if hasattr(last := model.estimator_[-1], "equation"):
         lines += [
             f"\n{last.equation()}",
             f"r² = {last.r2_:.3f} and q² = {last.q2_:.3f} hold these terms fixed; with "

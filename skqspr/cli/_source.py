@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import click
-import numpy as np
 
-from skqspr.tables import KINDS, Table, read_cells, read_numbers
+from skqspr.tables import KINDS, Table, read_cells
 
 from ._errors import UserError
 
@@ -74,9 +72,3 @@ class Source:
         if position != table.structure:
             table.unreadable = {}
         return table, position, kind
-
-    def measured(self, table: Table, name: str) -> tuple[Any, dict[int, str]]:
-        """Return a column of numbers, with a reason against every row that has none."""
-        values, reasons = read_numbers(table, table.find(name), self.decimal)
-        gaps = np.flatnonzero(np.isnan(values)).tolist()
-        return values, dict.fromkeys(gaps, f"Column {name!r} is empty.") | reasons

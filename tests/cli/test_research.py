@@ -90,3 +90,48 @@ def test_classes(run, alloys):
     rich, bad = run("predict Ti85Fe15 ti --model m.joblib").rows
     assert rich["prediction"].lower() == rich["candidates"].lower()[:3] == "bcc"
     assert (bad["prediction"], bad["candidates"]) == ("", "")
+
+
+def test_a_spreadsheets_word_for_a_gap_is_no_class_category_or_group(run, alloys):
+    alloys = alloys.astype(object)
+    alloys.loc[:2, "phase"], alloys.loc[5, ["way", "paper"]] = "N/A", "NA"
+    alloys.to_csv("t.csv", index=False)
+    fit = f"{FIT} --target phase --classify"
+    assert "3 of 60 rows have an empty target" in run(fit).err
+    assert len(joblib.load("m.joblib").classes_) == 2
+    assert "line 7: Column 'way' is empty" in run(f"{fit} --categories way").err
+    assert "line 7: Column 'paper' is empty" in run(f"{fit} --groups paper").err
+
+
+def test_numbers_are_not_taken_for_classes(run, alloys):
+    result = run(f"{FIT} --target y --classify")
+    assert (result.status, "leave out --classify" in result.err) == (2, True)
+
+
+def test_the_test_set_is_checked(run, alloys):
+    new = pd.DataFrame(
+        {"formula": [f"Ti{n}Fe200" for n in range(201, 211)], "y": range(10)}
+    )
+    new.loc[2, "y"], new.loc[3, "formula"] = 1e9, alloys["formula"][0]
+    new.to_csv("new.csv", index=False)
+    done = run(f"{FIT} --target y --test new.csv")
+    assert "line 4: The target 1e+09 is far" in done.err
+    assert "Test set of 9 rows" in done.out
+    assert "1 of its rows repeat compounds" in done.out
+    Path("new.csv").write_text("SMILES,y\nCO,1\nCN,2\n")
+    assert "No column is headed formula" in run(f"{FIT} --target y --test new.csv").err
+
+
+def test_rows_of_no_weight_are_not_scored(run, alloys):
+    alloys["w"] = (alloys.index % 4 > 0) * 1
+    alloys.assign(y=alloys["n"].where(alloys["w"] > 0, 400)).to_csv("t.csv")
+    errors = run(f"{FIT} --target y --weights w").out.splitlines()[2]
+    assert max(map(float, errors.split()[-3:])) < 30
+
+
+def test_a_condition_may_be_headed_like_the_structures(run, alloys):
+    alloys.rename(columns={"formula": "alloy", "way": "formula"}).to_csv("t.csv")
+    options = "--column alloy --kind formula --categories formula"
+    assert run(f"{FIT} --target y {options}").status == 0
+    (row,) = run("predict -i - --model m.joblib", "formula,alloy\nrolled,TiFe\n").rows
+    assert float(row["prediction"]) == pytest.approx(105, abs=15)
