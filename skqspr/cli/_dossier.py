@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
-import numpy as np
 import pandas as pd
 
 from skqspr._files import atomic_path
@@ -65,7 +64,7 @@ def _training(source: Source, path: Path | None, model: Any) -> tuple[Any, Any]:
     if source.kind not in (None, *KINDS):  # These options were about identifiers.
         source = replace(source, kind=None, column=None)
     measured = open_measured(source, model, model.target)
-    rows = np.setdiff1d(np.flatnonzero(measured.y.notna()), list(measured.bad))
+    rows = measured.usable(skip_bad=True)
     X, y = measured.labelled(rows)
     if len(rows) > len(model.out_of_fold_):  # Beyond a descriptor or the bounds.
         is_kept = model.assess(X)["prediction"].notna() & y.between(*model._limits())

@@ -15,14 +15,13 @@ from sklearn.model_selection import PredefinedSplit
 from sklearn.utils import column_or_1d
 
 from skqspr import chem, validation
-from skqspr._inputs import Inputs
 from skqspr._types import Integers
 from skqspr._walk import anatomy
 from skqspr.evidence._names import column_names
 from skqspr.evidence._training import Training, labels_of, read_rows, was_fitted_on
 from skqspr.validation._assessor import Assessor
 from skqspr.validation._folds import Study, fold_means
-from skqspr.validation._groups import Splits, as_labels
+from skqspr.validation._groups import Splits, count_shared
 from skqspr.validation._metrics import as_values
 
 from ._anatomy import last_input, settings
@@ -102,7 +101,7 @@ def gather_facts(
         random_state=random_state,
         n_jobs=n_jobs,
     )
-    n_shared = _count_shared(inputs, read_rows(model, test[0])) if test else None
+    n_shared = count_shared(inputs, read_rows(model, test[0])) if test else None
     table = last_input(
         estimator, getattr(X, "columns", None), refit.learner, refit.table
     )
@@ -155,15 +154,6 @@ def shipped_facts(model: Any, training: Training, target: str) -> Facts:
 
 def _own_splits(model: Any) -> Splits:
     return validation.out_of_fold_splits(PredefinedSplit(model.folds_), model.groups_)
-
-
-def _count_shared(training: Inputs, test: Inputs) -> int | None:
-    if not training.structures:
-        return None
-    columns = zip(training.structures.values(), test.structures.values(), strict=True)
-    each = [validation.compound_groups([*a, *b], a.kind) for a, b in columns]
-    known, new = np.split(as_labels(zip(*each, strict=True)), [len(training)])
-    return int(np.isin(new, known).sum())
 
 
 def _row_names(X: Any) -> list[str]:
