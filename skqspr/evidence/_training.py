@@ -8,11 +8,14 @@ import pandas as pd
 from sklearn.base import is_classifier
 from sklearn.utils import column_or_1d
 
-from skqspr import chem
+from skqspr import chem, datasets
 from skqspr._errors import RowError
 from skqspr._inputs import Inputs, guess_kinds
 from skqspr._types import Floats
 from skqspr._walk import rescale
+from skqspr.datasets._cache import load_index
+from skqspr.datasets._common import fetch_source
+from skqspr.datasets._measured import recipe_of
 from skqspr.pretrained import PretrainedModel
 from skqspr.validation._answering import Answering
 from skqspr.validation._metrics import as_values
@@ -114,11 +117,27 @@ def _joined(model: Any, inputs: Inputs, y: Floats, labels: pd.DataFrame) -> Trai
     return Training(inputs, frame)
 
 
-def _shipped(model: PretrainedModel) -> Training:
-    from skqspr.datasets import load_inorganic
+def _organic_tables(endpoint: str) -> tuple[pd.DataFrame, Table]:
+    """Return the training and test rows of `load_organic`, from its quicker index."""
+    from skqspr.datasets._organic import is_learnable
 
-    table, test = load_inorganic(model.endpoint).frame, None
-    X, y = table["formula"], table["value"].to_numpy()
+    recipe = recipe_of(endpoint, "smiles")
+    for name in recipe.files:
+        fetch_source(name, None)
+    index = load_index(recipe)
+    columns = {name: index[name] for name in ["smiles", "value", "trained", *LABELS]}
+    table = pd.DataFrame(columns, index["place"]).sort_index()
+    test = table[~table["trained"]]
+    test = test[is_learnable(test["smiles"])]
+    return table[table["trained"]], (test["smiles"], test["value"])
+
+
+def _shipped(model: PretrainedModel) -> Training:
+    if (kind := model.record.kind) == "smiles":
+        table, test = _organic_tables(model.endpoint)
+    else:
+        table, test = datasets.load_inorganic(model.endpoint).frame, None
+    X, y = table[kind], table["value"].to_numpy()
     inputs = model.read(X)
     if not _fits_held_out(model, inputs, y):
         raise ValueError(

@@ -72,7 +72,8 @@ def known_details(record: Endpoint, training: Training) -> dict[str, str]:
         "data_source": f"{listed}. {loader} returns the rows, and cites each source.",
         "preprocessing": _CLEANING[record.kind],
         "split": "It was fixed before training, as a source's own test set or by a "
-        "rule that ignores the values. None of its compounds has a training value.",
+        "rule that ignores the values. None of its compounds has a training value. Any "
+        "ion among them is left out here.",
         "mechanism": "None was proposed beforehand: the model is statistical. Each "
         "prediction's report shows what its elements or groups contribute.",
     }
