@@ -44,7 +44,9 @@ CONVERSIONS = {
     "formation_enthalpy": parts.FromPerAtom(),
 }
 # How much likelier a measured row is drawn than a made-up one.
-ODDS_OF_MEASURED = 8
+ODDS_OF_MEASURED = 4
+# Solubility is the hardest to imitate, and the two probabilities need least care.
+LOSS_WEIGHTS = {"solubility": 2.5, "melts": 0.4, "boils": 0.4}
 # A teacher also answers for this share of the other tables' made-up compounds.
 SHARE_OF_OTHERS = 0.3
 ENCODER = skqspr.FormulaEncoder(memory=True)
@@ -107,7 +109,9 @@ class Family:
         is_used[N_ROLES:N_DENSE] = self.memory
         X, Y = self.X[is_kept], Y[is_kept]
         odds = np.where(self.is_real[is_kept], ODDS_OF_MEASURED, 1)
-        network = train(scaling(X, Y, is_used), X, Y, odds, N_DRAWS)
+        weights = np.array([LOSS_WEIGHTS.get(name, 1) for name in self.names])
+        scales = scaling(X, Y, is_used)
+        network = train(scales, X, Y, odds, N_DRAWS, weights=weights, decay=0.1)
         n_dense = N_DENSE if self.memory else N_ROLES
         heads = {n: parts.Head(network, i, n_dense) for i, n in enumerate(self.names)}
         for name, head in heads.items():

@@ -7,6 +7,7 @@ import torch
 from torch import nn
 
 from skqspr.encoders._network import scale_inputs
+from skqspr.neural_network._graph._optimizer import FAST_TYPE
 
 HIDDEN, BATCH, PEAK_RATE = (256, 192, 128), 512, 0.004
 # The loss is the absolute error, rounded off within this many deviations.
@@ -28,7 +29,7 @@ def scaling(X, Y, is_used=True):
 def train(scales, X, Y, odds, n_draws, *, weights=1.0, decay=0.02, seed=0):
     """Fit a network to the targets that each row has, drawing rows by their odds."""
     weights = torch.tensor(~np.isnan(Y) * weights, dtype=torch.float32)
-    X = torch.tensor(scale_inputs(scales, X)).bfloat16()
+    X = torch.tensor(scale_inputs(scales, X)).to(FAST_TYPE)
     Y = torch.tensor((Y - scales["y_mean"]) / scales["y_scale"]).float().nan_to_num()
     torch.manual_seed(seed)
     layers = [nn.Linear(*pair) for pair in pairwise([X.shape[1], *HIDDEN, Y.shape[1]])]
@@ -48,7 +49,7 @@ def train(scales, X, Y, odds, n_draws, *, weights=1.0, decay=0.02, seed=0):
         cycle_momentum=False,
     )
     for rows in torch.tensor(batches):
-        with torch.autocast("cpu"):
+        with torch.autocast("cpu", enabled=torch.bfloat16 == FAST_TYPE):
             outputs = network(X[rows]).float()
         errors = nn.functional.smooth_l1_loss(
             outputs, Y[rows], reduction="none", beta=ROUNDED

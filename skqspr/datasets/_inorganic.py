@@ -44,16 +44,17 @@ def _from_chemicals(column: str) -> pd.DataFrame:
     return _label(pd.DataFrame(table), "chemicals").assign(source="CRC")
 
 
-def _handbook(data_home: str | Path | None, by_name: bool = False) -> pd.DataFrame:
-    """Return the rows with a formula: their own, or also that of a namesake."""
+def _handbook(data_home: str | Path | None, more: bool = False) -> pd.DataFrame:
+    """Return the rows with a formula, and if asked those outside the paper's scope."""
     with fetch_source("handbook", data_home).open(encoding="utf-8") as file:
         rows = pd.DataFrame(map(json.loads, file))
     table = _label(rows, "handbook")
-    if by_name:
+    if more:
         # The handbook gives a hydrate the CAS number of its salt, so both must match.
         namesakes = _from_chemicals("Tm")[["name", "cas", "formula"]]
         others = rows.rename(index=str).drop(table.index).merge(namesakes)
-        table = pd.concat([table, others], ignore_index=True)
+        volatile = _label(rows, "handbook_volatile")
+        table = pd.concat([table, others, volatile], ignore_index=True)
     # A starred number is that of the anhydrous compound.
     cas = table["cas"].fillna("")
     return table.assign(cas=cas.mask(cas.str.endswith("*"), ""), source="CRC")
@@ -107,12 +108,12 @@ def _formation_enthalpy(data_home: str | Path | None) -> pd.DataFrame:
 
 
 def _melts(data_home: str | Path | None) -> pd.DataFrame:
-    table = _handbook(data_home, by_name=True).dropna(subset="mp")
+    table = _handbook(data_home, more=True).dropna(subset="mp")
     return table.assign(value=[1.0 - entry["decomposes"] for entry in table["mp"]])
 
 
 def _boils(data_home: str | Path | None) -> pd.DataFrame:
-    table = _handbook(data_home, by_name=True)
+    table = _handbook(data_home, more=True)
     entries = table[["mp", "bp"]].map(lambda entry: entry or {})
     decomposes = entries.map(lambda entry: entry.get("decomposes", False)).any(axis=1)
     return table.assign(value=1.0 - decomposes)[decomposes | table["bp"].notna()]
