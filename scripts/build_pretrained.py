@@ -1,6 +1,6 @@
 """Rebuild the shipped formula models, and print the figures of their model card.
 
-`make_formula_model` is fitted to each table, and asked about made-up relatives of the
+The consensus is fitted to each table, and asked about made-up relatives of the
 compounds. Small networks learn its answers and the measured values. The whole recipe
 is run in each of five folds, and then on all rows. The tables are downloaded once; see
 docs/data.md.
@@ -96,7 +96,7 @@ class Family:
             is_own = self.parents["table"].to_numpy() == name
             known, unknown = (is_own & self.is_real & m for m in (is_kept, ~is_kept))
             targets[known] = self.parents["learned"][known]
-            teacher = skqspr.make_formula_model(0)["regressor"]
+            teacher = skqspr.ConsensusRegressor(0, blocks=ENCODER.blocks)
             teacher.fit(self.X[known], targets[known], self.parents["group"][known])
             asked = is_kept & ~self.is_real & (is_own | is_shared)
             targets[asked] = teacher.predict(self.X[asked])
@@ -194,7 +194,7 @@ def describe(endpoint, assessor, table):
         "rows": len(table),
         "elements": (assessor.domain_.chemistry_[0].element_compounds_ > 0).sum(),
         "MAE": ours,
-        "MAE of make_formula_model": teachers,
+        "MAE of the consensus": teachers,
         "ratio": ours / teachers,
         "coverage": (errors["student"] <= widths).mean(),
         "median half-width": np.median(widths),

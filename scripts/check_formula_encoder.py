@@ -24,7 +24,8 @@ def errors(endpoint, seen):
         encoder, learner = skqspr.make_formula_model(0).named_steps.values()
         described = encoder.set_params(memory=columns == "memory").transform(X)
         is_estimate = [
-            n.startswith("estimated_") for n in encoder.get_feature_names_out()
+            n.startswith(("estimated_", "second_"))
+            for n in encoder.get_feature_names_out()
         ]
         described[:, is_estimate] *= columns != "none"
         misses = np.abs(cross_val_predict(learner, described, y, cv=splits) - y)

@@ -28,15 +28,11 @@ _DERIVED = "log_density", "log_unit_volume", "sublimation_enthalpy"
 _ELEMENTS = chem.SYMBOLS[: chem.SYMBOLS.index("Lr") + 1]
 _MASS, _SIZE = map(chem.ROLE_NAMES.index, ["mean_mass", "log_atoms"])
 _LOG_DALTONS_PER_GRAM_CM3 = np.log(0.60221)  # In a cubic ångström.
-_NAMES = (
-    *chem.ROLE_NAMES,
-    *(f"estimated_{name}" for name in OUTPUTS + _DERIVED),
-    *(f"fraction_{symbol}" for symbol in _ELEMENTS),
-)
+_ESTIMATES = OUTPUTS + _DERIVED
 
 # A target whose ranks correlate more than this with an estimate is one of the network's
 # own. Two are learned less well than the rest, and sublimation is akin to boiling.
-_OWN_ABOVE = dict.fromkeys(OUTPUTS + _DERIVED, 0.85) | {
+_OWN_ABOVE = dict.fromkeys(_ESTIMATES, 0.85) | {
     "decomposition_energy": 0.55,
     "root_band_gap": 0.75,
     "sublimation_enthalpy": 0.93,
@@ -106,6 +102,9 @@ class FormulaEncoder(CompositionTransformer):
     memory : "auto" or bool, default="auto"
         Whether to use the network that remembers. With "auto" it is used only after
         `fit` has seen a target that is none of the network's own.
+    second_opinion : bool, default=False
+        Whether the other network's estimates follow, as `second_*`. They help on small
+        tables. Without the memory there is no other, and they are 0.
     on_error : {"raise", "nan"}, default="raise"
         With "nan", a bad row is all NaN and one warning lists such rows.
     n_jobs : int, default=None
@@ -124,19 +123,24 @@ class FormulaEncoder(CompositionTransformer):
     [True, False]
     """
 
-    # The kinds of the columns, as `ConsensusRegressor` takes them.
-    blocks = ("descriptors", len(_NAMES) - len(_ELEMENTS)), ("shares", len(_ELEMENTS))
-
     def __init__(
         self,
         *,
         memory: str | bool = "auto",
+        second_opinion: bool = False,
         on_error: str = "raise",
         n_jobs: int | None = None,
     ) -> None:
         self.memory = memory
+        self.second_opinion = second_opinion
         self.on_error = on_error
         self.n_jobs = n_jobs
+
+    @property
+    def blocks(self) -> tuple[tuple[str, int], ...]:
+        """The kinds of the columns, as `ConsensusRegressor` takes them."""
+        dense = len(self._names()) - len(_ELEMENTS)
+        return ("descriptors", dense), ("shares", len(_ELEMENTS))
 
     @cached_property
     def _networks(self) -> dict[str, Network]:
@@ -147,7 +151,13 @@ class FormulaEncoder(CompositionTransformer):
 
     def _names(self) -> Sequence[str]:
         check_choice(self.memory, "memory", ["auto", True, False])
-        return _NAMES
+        check_choice(self.second_opinion, "second_opinion", [False, True])
+        opinions = ["estimated", "second"][: 1 + self.second_opinion]
+        return (
+            *chem.ROLE_NAMES,
+            *(f"{opinion}_{name}" for opinion in opinions for name in _ESTIMATES),
+            *(f"fraction_{symbol}" for symbol in _ELEMENTS),
+        )
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Choose the network: see `memory`. Nothing else is learned."""
@@ -179,12 +189,12 @@ class FormulaEncoder(CompositionTransformer):
         remembers = (
             getattr(self, "memory_", False) if self.memory == "auto" else self.memory
         )
-        network = self._networks["remembered" if remembers else "unseen"]
-        roles = super()._columns(counts)
-        values = np.zeros((len(roles), len(_NAMES)))
-        first, second = roles.shape[1], len(_NAMES) - len(_ELEMENTS)
-        values[:, :first] = roles
-        values[:, first:second] = _estimates(network, counts, roles)
+        names = ["remembered", "unseen"] if remembers else ["unseen"]
+        known = [roles := super()._columns(counts)]
+        for name in names[: 1 + self.second_opinion]:
+            known.append(_estimates(self._networks[name], counts, roles))
+        values = np.zeros((len(roles), len(self._names())))
+        np.concatenate(known, 1, values[:, : sum(part.shape[1] for part in known)])
         rows, elements, shares = _shares(counts)
-        values[rows, second + elements] = shares
+        values[rows, elements - len(_ELEMENTS)] = shares
         return values

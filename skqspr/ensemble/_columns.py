@@ -15,17 +15,16 @@ Blocks = Sequence[tuple[str, int]]
 
 # These say what a structure is made of, and members also try them alone.
 PARTS = "shares", "counts"
-_KINDS = "descriptors", "encoded", *PARTS
+_KINDS = "descriptors", *PARTS
 _MOST_DEVIATIONS = 5
 # Below this share the square root is nearly straight, so a trace moves it by a trace.
 _TRACE = 1e-3
 # Of a long fingerprint, only the counts that vary most are worth their time.
 _MOST_COUNTS = 512
 _ROWS_TO_RANK = 10_000
-# Columns of these kinds are repeated until together they reach this share of the
-# width, or each reaches the second share.
-_EMPHASIS = {"encoded": 0, "measured": 1 / 4}
-_MOST_EMPHASIS = 1 / 64
+# Measured columns are repeated until together they reach this share of the width, or
+# each reaches the second share.
+_EMPHASIS, _MOST_EMPHASIS = 1 / 4, 1 / 64
 
 
 def column_kinds(blocks: Blocks | None, width: int) -> Array:
@@ -42,11 +41,9 @@ def column_kinds(blocks: Blocks | None, width: int) -> Array:
 
 def emphasis(kinds: Array) -> Integers:
     """Return how many times each column counts."""
-    repeats = np.ones(len(kinds), np.int64)
-    for kind, share in _EMPHASIS.items():
-        each = min(share / max(np.sum(kinds == kind), 1), _MOST_EMPHASIS)
-        repeats[kinds == kind] = max(round(each * len(kinds)), 1)
-    return repeats
+    is_measured = kinds == "measured"
+    each = min(_EMPHASIS / max(is_measured.sum(), 1), _MOST_EMPHASIS)
+    return np.where(is_measured, max(round(each * len(kinds)), 1), 1)
 
 
 class RankBlend(Estimator):

@@ -32,10 +32,9 @@ class ConsensusRegressor(RegressorMixin, Committee):
         "auto" is trees and kernel, and networks too from 20,000 rows.
     blocks : sequence of (str, int), default=None
         The kinds of the columns from the left, each with its width: "descriptors",
-        "encoded" (a network's outputs, which count for more), "shares" (of elements)
-        or "counts" (of fragments). Further columns are measured ones, which every
-        member sees and which count for more. With None, or a table narrower than
-        the blocks, all columns are descriptors.
+        "shares" (of elements) or "counts" (of fragments). Further columns are measured
+        ones, which every member sees and which count for more. With None, or a table
+        narrower than the blocks, all columns are descriptors.
     n_jobs : int, default=None
         How many threads fit the members. The result does not depend on it.
 

@@ -85,6 +85,7 @@ _PATTERNS = {
     "share_([A-Za-z]+)": r"atom share of \1",
     "dry_share_([A-Za-z]+)": r"atom share of \1, without water",
     "mean_cation_radius": "ionic radius of the cation",
+    r"second_(\w+)": r"a second network's estimate of the \1",
     r"estimated_(\w+)": r"a network's estimate of the \1",
 }
 # Columns that mean nothing one by one, and are explained together.

@@ -19,7 +19,7 @@ def frame(formulas, **settings):
 def test_columns_come_in_three_blocks():
     formulas = ["Fe2O3", "W0.999K0.001"]
     table = frame(formulas)
-    roles, dense = len(chem.ROLE_NAMES), dict(FormulaEncoder.blocks)["descriptors"]
+    roles, dense = len(chem.ROLE_NAMES), dict(FormulaEncoder().blocks)["descriptors"]
     assert_array_equal(
         table.iloc[:, :roles], CompositionTransformer().transform(formulas)
     )
@@ -89,3 +89,13 @@ def test_it_runs_without_torch_numba_or_rdkit():
         "assert not {'torch', 'numba', 'rdkit'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_second_opinion_is_the_network_without_memory():
+    formulas = ["MgO", "Fe3Al"]
+    both = frame(formulas, memory=True, second_opinion=True)
+    first, second = (frame(formulas, memory=memory) for memory in (True, False))
+    assert_allclose(both[first.columns], first)
+    assert_allclose(both.filter(like="second_"), second.filter(like="estimated_"))
+    alone = frame(formulas, memory=False, second_opinion=True)
+    assert not alone.filter(like="second_").to_numpy().any()
