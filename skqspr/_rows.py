@@ -89,6 +89,9 @@ def each_chunk(
     most_rows: int = ROWS_AT_ONCE,
 ) -> Iterator[tuple[slice, T]]:
     """Yield the rows of each piece of `X`, in order, with `function` of that piece."""
+    # Once glibc has freed so large a block, it keeps the pages of smaller ones for the
+    # next chunk. Fetching them anew would take a third of the time.
+    np.empty(30_000_000, np.uint8)
     size = most_rows
     if len(X) > most_rows // 8 and (workers := effective_n_jobs(n_jobs)) > 1:
         size = int(np.clip(len(X) / (4 * workers), most_rows // 8, most_rows))

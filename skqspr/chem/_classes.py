@@ -26,20 +26,24 @@ class Atoms:
     """The atoms of many formulas, less their traces. `atoms["F Cl"]` counts a group."""
 
     def __init__(self, counts: csr_array) -> None:
-        table = counts.T.toarray(order="C")
-        table *= table >= _TRACE * table.sum(axis=0)
-        self.table, self.total = table, table.sum(axis=0)
-        self.n_elements = np.count_nonzero(table, axis=0)
+        least = _TRACE * counts.sum(axis=1).repeat(np.diff(counts.indptr))
+        self.counts = counts.copy()
+        self.counts.data *= counts.data >= least
+        self.total, self.n_elements = self.sum({}, 1), self.count(self.counts.data > 0)
 
     def __getitem__(self, symbols: str) -> Array:
-        return self.table[[INDEX[symbol] for symbol in symbols.split()]].sum(axis=0)
+        return self.sum({symbols: 1})
+
+    def count(self, is_counted: Array) -> Array:
+        """Count each formula's elements by a mask over `counts.data`."""
+        return np.diff(np.append(0, is_counted.cumsum())[self.counts.indptr])
 
     def sum(self, weights: Mapping[str, float], default: Array | float = 0) -> Array:
         """Add up a number over the atoms. A later group overrides an earlier one."""
         by_element = np.zeros(len(SYMBOLS)) + default
         for symbols, weight in weights.items():
             by_element[[INDEX[symbol] for symbol in symbols.split()]] = weight
-        return by_element @ self.table
+        return self.counts @ by_element
 
     def has(self, *groups: str) -> Array:
         """Mark the formulas with an element of every group."""
@@ -47,7 +51,7 @@ class Atoms:
 
     def only(self, symbols: str) -> Array:
         """Mark the formulas with no other elements."""
-        return self.equal(self[" ".join(set(symbols.split()))], self.total)
+        return self.equal(self[symbols], self.total)
 
     def made_of(self, *groups: str, also: str = "") -> Array:
         """Mark those with an element of every group, and perhaps of `also`, alone."""

@@ -87,8 +87,8 @@ def _too_much_metal(a: Atoms) -> Array:
 
 def _odd_electron(a: Atoms) -> Array:
     closed_shells = f"{ALKALI} {EARTH} Al Zn Cd H B C N O Si P S As Se Te {HALOGEN}"
-    electrons = np.arange(1, len(a.table) + 1) @ a.table
-    is_whole = (a.table == a.table.round()).all(axis=0) & (a.total < 99)
+    electrons = a.sum({}, np.arange(1, a.counts.shape[1] + 1))
+    is_whole = (a.count(a.counts.data % 1 > 0) == 0) & (a.total < 99)
     is_radical = a.made_of(f"N Cl Br {ALKALI}", "O") & (a.n_elements == 2)
     is_compound = (a.n_elements > 1) & a.has(f"O {HALOGEN}") & a.only(closed_shells)
     return is_compound & is_whole & (electrons % 2 == 1) & ~is_radical

@@ -1,5 +1,6 @@
 """The parts of the shipped formula models: their heads, conversions and checks."""
 
+from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
@@ -11,6 +12,8 @@ from skqspr._base import Estimator
 from skqspr._rows import Answers
 from skqspr._types import Array, Floats
 from skqspr.encoders._network import Network, run_network
+
+from ._described import once
 
 _ROOM_TEMPERATURE = 25
 _NO_RULE = "no rule applies"
@@ -39,7 +42,9 @@ class Head(RegressorMixin, Estimator):
         raise TypeError("A shipped network cannot be refitted.")
 
     def predict(self, X: Any) -> Floats:
-        return run_network(self.network, np.asarray(X))[:, self.output]
+        run = partial(run_network, self.network, np.asarray(X))
+        # Heads of one network share its arrays, in a stored model too.
+        return once(X, id(self.network["y_mean"]), run)[:, self.output]
 
 
 class FromGramsPerLitre(Estimator):
@@ -68,9 +73,12 @@ class Competence(Estimator):
     title, limit = "Implausible formula, or organic molecule", _NO_RULE
 
     def judge(self, structures: chem.Structures, described: Any) -> Answers:
-        molecular = chem.molecular_carbon(structures.counts)
-        implausible = chem.implausibilities(structures.counts)
-        return {"reason": np.where(implausible == "", molecular, implausible)}
+        def reasons() -> Array:
+            molecular = chem.molecular_carbon(structures.counts)
+            implausible = chem.implausibilities(structures.counts)
+            return np.where(implausible == "", molecular, implausible)
+
+        return {"reason": once(described, self.title, reasons)}
 
 
 class StableInWater(Estimator):

@@ -25,6 +25,7 @@ from skqspr.validation._answering import Intervals
 from skqspr.validation._assessed import Examined
 from skqspr.validation._coverage import Finding
 
+from ._described import describe
 from ._endpoints import Endpoint, find_endpoint
 
 
@@ -55,8 +56,10 @@ class Check(Protocol):
 
 def _put_first(reason: str, others: str) -> str:
     """Join reasons, less those that the first already gives."""
+    if not others:
+        return reason
     return "; ".join(
-        [reason, *(why for why in others.split("; ") if why not in reason)]
+        [reason, *[why for why in others.split("; ") if why not in reason]]
     )
 
 
@@ -162,14 +165,14 @@ class PretrainedModel(Intervals, RegressorMixin, Estimator):
 
     def _examine(self, inputs: Inputs, described: Any = None) -> Examined:
         if described is None:
-            described = self.estimator_[0].transform(inputs.X)
+            described = describe(self.estimator_[0], inputs.X)
         return self._checked(
             self.assessor_._examine(inputs, described), inputs, described
         )
 
     def _examine_held_out(self, inputs: Inputs) -> tuple[Integers, Examined]:
         rows, examined = self.assessor_._examine_held_out(inputs)
-        described = self.estimator_[0].transform((inputs := inputs.part(rows)).X)
+        described = describe(self.estimator_[0], (inputs := inputs.part(rows)).X)
         return rows, self._checked(examined, inputs, described)
 
     def _checked(self, examined: Examined, inputs: Inputs, described: Any) -> Examined:

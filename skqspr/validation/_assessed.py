@@ -232,8 +232,10 @@ class AssessedRegressor(Intervals, RegressorMixin, Assessor):
 
     def _signs(self, seen: Seen, rows: Floats, distances: Floats) -> Floats:
         """Return what the error model goes by."""
-        sizes = np.arcsinh([seen.prediction, seen.spread, distances])
-        return np.hstack([rows.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS), sizes.T])
+        signs = np.empty((len(rows), rows.shape[1] + 3))
+        rows.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=signs[:, :-3])
+        signs[:, -3:] = np.arcsinh([seen.prediction, seen.spread, distances]).T
+        return signs
 
     def _widening(self, distances: Floats) -> Floats:
         return np.clip(distances / self.domain_.limit_, 1, _MOST_WIDENING)

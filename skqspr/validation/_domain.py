@@ -197,7 +197,7 @@ class ApplicabilityDomain(Estimator):
                 name = self.ranges_.names_[place]
                 yield category_finding(name, known, measured.iloc[:, place])
         is_far = distances > self.limit_
-        far = [_FAR.format(times) for times in distances[is_far] / self.limit_]
+        far = list(map(_FAR.format, (distances[is_far] / self.limit_).tolist()))
         yield Finding(
             "Distance from the training set",
             distances,
