@@ -13,16 +13,24 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from rdkit.Chem import MolFromSmiles, MolToInchiKey
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score, root_mean_squared_error
 from sklearn.model_selection import KFold
 from sklearn.utils import Bunch
 
-from skqspr.datasets import SOLVENT_PROPERTIES, load_solvent_equations, load_solvents
+from skqspr.datasets import (
+    SOLVENT_PROPERTIES,
+    load_organic,
+    load_solvent_equations,
+    load_solvents,
+)
 from skqspr.descriptors import MMCITransformer, RandomVariables
 from skqspr.ensemble import SubsetMLPRegressor
 from skqspr.linear_model import BestSubsetRegressor, ToplissCostelloWarning
 from skqspr.neural_network import MLPSearchRegressor
+from skqspr.pretrained import load_pretrained
+from skqspr.pretrained._smiles_networks import training_rows
 from skqspr.report import plot_parity, plot_residuals
 
 PRINTED = load_solvent_equations()
@@ -32,6 +40,17 @@ SETTINGS = list(product(["po", "ppo"], [-0.5, 0.5, 1, 2, 5, 50]))
 MEASURED = ["M", "Tb", "eps", "d", "RI"]
 MMCI = list(MMCITransformer().get_feature_names_out())
 MCI = list(MMCITransformer(means=(), mci=True).get_feature_names_out())
+# The shipped endpoint of each property, and how its values become the paper's.
+SHIPPED = {
+    "Tb": ("boiling_point", lambda celsius: celsius + 273.15),
+    "eps": ("dielectric_constant", np.asarray),
+    "d": ("density", np.asarray),
+    "RI": ("refractive_index", np.asarray),
+    "FP": ("flash_point", lambda celsius: celsius + 273.15),
+    "eta": ("viscosity", lambda logarithm: 10**logarithm),
+    "gamma": ("surface_tension", np.asarray),
+    "mu": ("dipole_moment", np.asarray),
+}
 RANDOM = [f"rn{i + 1}" for i in range(50)]
 
 
@@ -229,14 +248,41 @@ def draw(study, predictions, path):
     figure.savefig(path, dpi=110)
 
 
+def printed_predictions(study):
+    X, train = equation_inputs(study), ~study.held
+    return LinearRegression().fit(X[train], study.y[train]).predict(X)
+
+
+def shipped_model(study):
+    """Score the shipped model, apart from the solvents whose values it learned too."""
+    endpoint, convert = SHIPPED[study.target]
+    rows, table = (
+        study.solvents.frame[study.held],
+        load_organic(endpoint, download=True),
+    )
+    learned = set(training_rows(table.frame)["key"])
+    is_new = np.array(
+        [MolToInchiKey(MolFromSmiles(s))[:14] not in learned for s in rows["smiles"]]
+    )
+    found = load_pretrained(endpoint, "smiles").assess(rows["smiles"])
+    models = {"shipped": convert(found["prediction"].to_numpy())}
+    if study.target in EQUATIONS:
+        models["printed"] = printed_predictions(study)[study.held]
+    result = {}
+    for label, chosen in ("all", np.ones(len(rows), bool)), ("unseen", is_new):
+        result[label] = chosen.sum()
+        for name, predicted in models.items():
+            errors = (rows[study.target] - predicted)[chosen]
+            result[f"{name}, {label}"] = np.sqrt((errors**2).mean())
+    return result | {"not seen in training": ", ".join(rows["name"][is_new])}
+
+
 def run(study, settings, many, out, n_jobs):
     """Yield the title of a table and this study's row in it."""
     train, predictions = ~study.held, {}
     if study.target in EQUATIONS:
         yield "The printed equations, refitted", refit(study)
-        X = equation_inputs(study)
-        line = LinearRegression().fit(X[train], study.y[train])
-        predictions["Printed terms"] = line.predict(X)
+        predictions["Printed terms"] = printed_predictions(study)
 
     full = search(study, MEASURED + MMCI + MCI + RANDOM, settings, n_jobs)
     predictions["Exact search"] = full.predicted
@@ -275,6 +321,11 @@ def run(study, settings, many, out, n_jobs):
     draw(study, predictions, out / f"solvents_{study.target}{suffix}.png")
 
 
+def show(title, rows):
+    frame = pd.DataFrame.from_dict(rows, orient="index")
+    print(f"\n{title}\n{frame.to_string(float_format='{:.3g}'.format, na_rep='')}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -283,8 +334,17 @@ def main():
     parser.add_argument(
         "--out", type=Path, default="figures", help="folder for figures"
     )
+    parser.add_argument(
+        "--shipped",
+        action="store_true",
+        help="score the shipped models instead; this downloads their training tables",
+    )
     parser.add_argument("--jobs", type=int, default=-1, help="cores; all by default")
     options = parser.parse_args()
+    if options.shipped:
+        rows = {target: shipped_model(Study(target)) for target in SHIPPED}
+        show("RMSE of the shipped models on the evaluation rows", rows)
+        return
     options.out.mkdir(parents=True, exist_ok=True)
     # The paper's numbers of terms leave under five rows a term in most folds.
     warnings.simplefilter("ignore", ToplissCostelloWarning)
@@ -299,8 +359,7 @@ def main():
         for title, row in run(study, settings, many, options.out, options.jobs):
             tables.setdefault(title, {})[study.label] = row
     for title, rows in tables.items():
-        frame = pd.DataFrame.from_dict(rows, orient="index")
-        print(f"\n{title}\n{frame.to_string(float_format='{:.3g}'.format, na_rep='')}")
+        show(title, rows)
     print(
         "\nq2 leaves one row out with the subset held fixed. CV repeats the choice of"
         "\nsetting and subset in each of five folds, so it is the one to trust."

@@ -27,6 +27,7 @@ from .descriptors import MorganTransformer as MorganTransformer
 from .descriptors import RandomVariables as RandomVariables
 from .descriptors import RDKitTransformer as RDKitTransformer
 from .encoders import FormulaEncoder as FormulaEncoder
+from .encoders import MoleculeEncoder as MoleculeEncoder
 from .ensemble import ConsensusClassifier as ConsensusClassifier
 from .ensemble import ConsensusRegressor as ConsensusRegressor
 from .ensemble import SubsetMLPRegressor as SubsetMLPRegressor

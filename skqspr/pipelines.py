@@ -65,9 +65,9 @@ def make_formula_model(random_state: Any = None) -> Pipeline:
     Examples
     --------
     >>> make_formula_model().steps
-    [('descriptors', FormulaEncoder()), ('regressor', ConsensusRegressor(blocks=...))]
+    [('descriptors', FormulaEncoder(...)), ('regressor', ConsensusRegressor(...))]
     """
-    encoder = encoders.FormulaEncoder()
+    encoder = encoders.FormulaEncoder(second_opinion=True)
     learner = ensemble.ConsensusRegressor(random_state, blocks=encoder.blocks)
     return Pipeline([("descriptors", encoder), ("regressor", learner)])
 
@@ -75,21 +75,24 @@ def make_formula_model(random_state: Any = None) -> Pipeline:
 def make_smiles_model(random_state: Any = None) -> Pipeline:
     """Return our most accurate model of any property from SMILES, unfitted.
 
-    RDKit's descriptors span many orders of magnitude, so they pass through `arcsinh`.
+    It describes molecules by `MoleculeEncoder`. RDKit's descriptors, among its columns,
+    span many orders of magnitude, so all pass through `arcsinh`.
 
     Examples
     --------
     >>> list(make_smiles_model().named_steps)
     ['descriptors', 'arcsinh', 'regressor']
     """
+    describe = encoders.MoleculeEncoder()
+    learner = ensemble.ConsensusRegressor(random_state, blocks=describe.blocks)
     return Pipeline(
         [
-            ("descriptors", descriptors.RDKitTransformer()),
+            ("descriptors", describe),
             (
                 "arcsinh",
                 FunctionTransformer(np.arcsinh, feature_names_out="one-to-one"),
             ),
-            ("regressor", ensemble.ConsensusRegressor(random_state)),
+            ("regressor", learner),
         ]
     )
 

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import polars
 import pytest
+from distributed import get_task_stream
 from joblib import parallel_config
 from numpy.testing import assert_array_equal
 from sklearn.compose import TransformedTargetRegressor
@@ -9,6 +10,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
+import skqspr
 from skqspr import (
     BestSubsetRegressor,
     ConsensusRegressor,
@@ -49,6 +51,32 @@ def test_scores_do_not_depend_on_where_they_are_computed(cluster):
             search = GridSearchCV(model, grid, cv=2, n_jobs=n_jobs, refit=False)
             scores.append(search.fit(X, y).cv_results_["mean_test_score"])
     assert_array_equal(scores[1:], [scores[0]] * 2)
+
+
+@pytest.mark.parametrize(
+    ("kind", "rows", "descriptors"),
+    [
+        ("formula", [f"Fe{n}O{n + 1}" for n in range(1, 300)], ["FormulaEncoder"]),
+        (
+            "smiles",
+            ["C" * (n % 9 + 1) + "ON"[n % 2] for n in range(299)],
+            ["MoleculeEncoder", "MorganTransformer"],
+        ),
+    ],
+)
+def test_encoders_and_shipped_models_work_under_dask(cluster, kind, rows, descriptors):
+    def answers():
+        described = [getattr(skqspr, name)().transform(rows) for name in descriptors]
+        table = skqspr.pretrained.predict_properties(pd.DataFrame({kind: rows}))
+        assessed = skqspr.load_pretrained("density", kind).assess(rows)
+        return np.hstack(described), assessed.join(table)
+
+    local = answers()
+    with parallel_config(backend="dask"), get_task_stream(cluster) as stream:
+        spread = answers()
+    assert stream.data
+    np.testing.assert_allclose(spread[0], local[0], atol=1e-4)
+    pd.testing.assert_frame_equal(spread[1], local[1], rtol=1e-4, atol=1e-3)
 
 
 def test_an_equation_keeps_names_and_refuses_gaps():

@@ -96,16 +96,15 @@ def _listed(forms: dict[str, float]) -> str:
 
 
 def _index_molecules(endpoint: str, files: frozenset[str]) -> Index:
-    from ._organic import as_bunch, read_organic
+    from ._organic import LEARNED_FORMS, as_bunch, is_learnable, read_organic
 
     readers = [one for one in READERS[endpoint] if files.issuperset(one.files)]
     if not readers:
         return {"key": np.empty(0, np.int64)}
     table = read_organic(endpoint, readers, None)
     table = as_bunch(table.assign(inchi_key=table.index), endpoint).frame
-    table = table.assign(
-        value=table[endpoint], trained=~table["test"], place=table.index
-    )
+    trained = ~table["test"] & is_learnable(table["smiles"], LEARNED_FORMS)
+    table = table.assign(value=table[endpoint], trained=trained, place=table.index)
     columns = [*_NUMBERS, "source", "inchi_key", "smiles", "name", "cas"]
     return _as_index(text_hashes(table["inchi_key"]), table[columns])
 

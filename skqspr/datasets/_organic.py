@@ -1,13 +1,16 @@
 """Properties of organic compounds: merging their sources, and the test rows."""
 
 import zlib
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from skqspr import chem
 from skqspr._checks import check_choice
+from skqspr._types import Array
 
 from ._common import fetch_source, make_bunch, source_path
 from ._organic_sources import READERS, Reader, inchi_key
@@ -19,7 +22,9 @@ _FILES_ARE_OPTIONAL = ("boiling_point", "solubility")
 # these endpoints, and of the cleaned rows for the rest.
 _HASHED_AS_PUBLISHED = ("flash_point", "density", "refractive_index")
 _HASHED = ("dielectric_constant", "dipole_moment", "surface_tension", "viscosity")
-_MOST_ATOMS_IN_TEST = 100
+_MOST_ATOMS = 100
+# The shipped models learn from ions too, but from too few to vouch for any.
+LEARNED_FORMS = "", "an ion"
 _IDENTIFIERS = ["id", "cas", "name"]
 
 
@@ -172,10 +177,21 @@ def _group(smiles: str, key: str) -> str:
     return (inchi_key(dry) or key)[:14] if "O" in parts else key
 
 
+def is_learnable(
+    smiles: Iterable[str], forms: Sequence[str] = ("",), most_atoms: int = _MOST_ATOMS
+) -> Array:
+    """Mark the carbon compounds of a usual size; by default, single neutral ones."""
+    column = chem.Molecules(smiles)
+    counts = column.counts.toarray()
+    is_usual = counts[:, 1:].sum(axis=1) <= most_atoms
+    has_carbon = counts[:, chem.SYMBOLS.index("C")] > 0
+    return is_usual & has_carbon & np.isin(column.forms, forms)
+
+
 def _may_be_tested(smiles: str) -> bool:
     counts = chem.molecule_counts(smiles)
     size = sum(counts.values()) - counts.get("H", 0)
-    return "C" in counts and "." not in smiles and size <= _MOST_ATOMS_IN_TEST
+    return "C" in counts and "." not in smiles and size <= _MOST_ATOMS
 
 
 def _lowest_boiling_point(smiles: str) -> float:

@@ -1,1 +1,2 @@
 from ._formulas import FormulaEncoder as FormulaEncoder
+from ._molecules import MoleculeEncoder as MoleculeEncoder

@@ -127,8 +127,8 @@ def _organic_tables(endpoint: str) -> tuple[pd.DataFrame, Table]:
     index = load_index(recipe)
     columns = {name: index[name] for name in ["smiles", "value", "trained", *LABELS]}
     table = pd.DataFrame(columns, index["place"]).sort_index()
+    table = table[is_learnable(table["smiles"])]
     test = table[~table["trained"]]
-    test = test[is_learnable(test["smiles"])]
     return table[table["trained"]], (test["smiles"], test["value"])
 
 

@@ -56,6 +56,23 @@ ENDPOINTS = (
     ),
     Endpoint("density", "formula", Unit("g/cm³", "_g_per_cm3", 2), (0, inf)),
     Endpoint("formation_enthalpy", "formula", Unit("kJ/mol", "_kJ_per_mol", 0)),
+    Endpoint("boiling_point", "smiles", CELSIUS, NOT_BELOW_0_K, "only if it boils"),
+    Endpoint("melting_point", "smiles", CELSIUS, NOT_BELOW_0_K),
+    Endpoint("solubility", "smiles", LOG_MOLAR, BELOW_100_MOLAR),
+    Endpoint("density", "smiles", Unit("g/cm³", "_g_per_cm3", 2), (0, inf)),
+    Endpoint("log_kow", "smiles", Unit("log10", "", 2)),
+    Endpoint("log_koa", "smiles", Unit("log10", "", 2)),
+    Endpoint("log_koc", "smiles", Unit("log10 L/kg", "", 2)),
+    Endpoint("vapour_pressure", "smiles", Unit("log10 Pa at 25 °C", "_log_Pa", 2)),
+    Endpoint(
+        "henry_constant", "smiles", Unit("log10 Pa·m³/mol", "_log_Pa_m3_per_mol", 2)
+    ),
+    Endpoint("flash_point", "smiles", CELSIUS, NOT_BELOW_0_K),
+    Endpoint("refractive_index", "smiles", Unit("", "", 3), (1, inf)),
+    Endpoint("dielectric_constant", "smiles", Unit("", "", 1), (1, inf)),
+    Endpoint("dipole_moment", "smiles", Unit("D", "_D", 2), (0, inf)),
+    Endpoint("surface_tension", "smiles", Unit("mN/m", "_mN_per_m", 1), (0, inf)),
+    Endpoint("viscosity", "smiles", Unit("log10 mPa·s", "_log_mPa_s", 2)),
 )
 
 

@@ -14,7 +14,9 @@ from skqspr._inputs import KINDS, Inputs, read_structures
 from skqspr._rows import Answers, answer_rows, blank_like
 from skqspr._types import Array
 from skqspr.datasets import _measured
+from skqspr.datasets._organic import LEARNED_FORMS
 
+from ._described import describe
 from ._endpoints import ENDPOINTS, Endpoint, endpoints_of
 from ._identify import identify
 from ._model import shipped
@@ -45,7 +47,7 @@ def _predicted(
 ) -> Answers:
     model, name = shipped(endpoint.kind)[endpoint.name], endpoint.name
     if id(first := model.estimator_[0]) not in described:
-        described[id(first)] = first.transform(inputs.X) if len(inputs) else None
+        described[id(first)] = describe(first, inputs.X) if len(inputs) else None
     answers = model.judge(inputs, described[id(first)])
     applies = answers.pop("applies")
     table = {
@@ -90,8 +92,8 @@ def _properties(names: Sequence[str], inputs: Inputs) -> Answers:
     for name in names:
         if endpoint := endpoints.get(name):
             measured = _measured.find_measured(name, kind, keys)
-            if kind == "smiles":  # Those models learn from single, neutral molecules.
-                measured.trained[:] *= structures.forms == ""
+            if kind == "smiles":
+                measured.trained[:] *= np.isin(structures.forms, LEARNED_FORMS)
             table |= _predicted(endpoint, inputs, described)
             table |= dict(
                 zip(endpoint.measured_columns.values(), measured, strict=True)

@@ -39,7 +39,8 @@ _CLEANING = {
     "database, and no chemist has checked them.",
     "smiles": "Rows with the same InChIKey were merged, and took their median. "
     "Implausible values, and values far from their compound's median, were left out, "
-    "as were salts, mixtures and compounds without carbon.",
+    "as were salts, mixtures and compounds without carbon. "
+    "The network also learned a few ions, which are not counted here.",
 }
 
 

@@ -57,6 +57,15 @@ _WORDS: dict[str, Callable[[Any], str] | str] = {
     "RDKitTransformer": "A molecule is described by RDKit's two-dimensional "
     "descriptors: mass, surface areas, calculated log P, shape indices and counts of "
     "groups.",
+    "MoleculeEncoder": "A molecule is described by RDKit's two-dimensional "
+    "descriptors, by how often it holds each small circular fragment (Morgan counts), "
+    "and by a fixed graph network's estimates of fifteen physical properties and its "
+    "last hidden layer. No compound is described by a network that has seen it.",
+    "NetworkAnswers": "A graph neural network passes messages along the bonds, in four "
+    "layers of 128 values an atom, and predicts fifteen properties from the atoms' sum "
+    "and mean. It learned the measured values and the answers of an ensemble of such "
+    "networks. Distances are measured on 24 principal axes of its last hidden layer.",
+    "Head": "The prediction is the network's output for this property.",
     "MMCITransformer": "A molecule is described by connectivity indices of its graph, "
     "after Pogliani and de Julián-Ortiz, RSC Adv. 2014, doi:10.1039/C4RA06484D.",
     "MeasuredColumns": "Measured columns are used as they are given, and each category "
