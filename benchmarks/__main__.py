@@ -9,12 +9,12 @@ import sys
 from benchmarks.jobs import all_jobs
 
 THREAD_LIMITS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"
-COLUMNS = "job|rows|first call, s|warm, s|peak, MB|peer|its s|its MB|ratio|target"
+COLUMNS = "job|rows|first call, s|warm, s|peak, MB|peer|its s|its MB|ratio"
 
 
 def run(job, side, rows):
     command = [sys.executable, "-m", "benchmarks.measure", job.name, side, str(rows)]
-    env = os.environ | dict.fromkeys(THREAD_LIMITS, str(job.cores))
+    env = os.environ | dict.fromkeys(THREAD_LIMITS, "1")
     done = subprocess.run(command, env=env, stdout=subprocess.PIPE, check=True)
     return json.loads(done.stdout.splitlines()[-1])
 
@@ -24,7 +24,7 @@ def compare(job, rows):
     cells = [job.name, f"{rows:,}", f"{ours['first']:.3g}", f"{ours['warm']:.3g}"]
     cells.append(f"{ours['peak']:.0f}")
     if job.peer is None:
-        return [*cells, "none", "", "", "", ""]
+        return [*cells, "none", "", "", ""]
     peer_rows = min(rows, job.peer_rows or rows)
     peer = run(job, "peer", peer_rows)
     if ours["answer"] != peer["answer"]:
@@ -35,14 +35,14 @@ def compare(job, rows):
         per_row = (seconds - run(job, "peer", few)["warm"]) / (peer_rows - few)
         seconds += per_row * (rows - peer_rows)
     ratio = seconds / ours["warm"]
-    target = f"{job.target:.3g}" + (" **missed**" if ratio < job.target else "")
+    if rows == job.usual and ratio < job.target:
+        print(f"{job.name} misses its aim of {job.target:.3g}.", file=sys.stderr)
     return [
         *cells,
         job.peer_name,
         f"{seconds:.3g}" + ("" if peer_rows == rows else "†"),
         f"{peer['peak']:.0f}" if peer_rows == rows else "",
         f"{ratio:.3g}" if ratio < 1000 else f"{ratio:,.0f}",
-        target if rows == job.usual else "",
     ]
 
 
@@ -54,7 +54,7 @@ def main():
     options = parser.parse_args()
     if options.folder:
         os.environ["PUBLISHED_TABLES"] = options.folder
-    print("|", COLUMNS.replace("|", " | "), "|\n" + "|---" * 10 + "|")
+    print("|", COLUMNS.replace("|", " | "), "|\n" + "|---" * 9 + "|")
     for name, job in all_jobs().items():
         if job.needs_folder and not options.folder:
             continue

@@ -21,7 +21,7 @@ class Job:
     peer_name: str = ""
     # The least ratio of the peer's time to ours, at the usual size.
     target: float = 2
-    # By default: one row, a hundred, the usual size and ten times that.
+    # By default: one row, the usual size and ten times that.
     sizes: tuple[int, ...] = ()
     # A slow peer whose time is proportional to the rows is timed on this many.
     peer_rows: int | None = None
@@ -29,9 +29,8 @@ class Job:
     same_answer: bool = False
     # If true, the peer returns (seconds, answer), to leave out another program's start.
     peer_times_itself: bool = False
-    cores: int = 1
     needs_folder: bool = False
 
     @property
     def all_sizes(self) -> tuple[int, ...]:
-        return self.sizes or tuple(sorted({1, 100, self.usual, 10 * self.usual}))
+        return self.sizes or tuple(sorted({1, self.usual, 10 * self.usual}))

@@ -43,6 +43,60 @@ def matminer_features(formulas):
     return np.nan_to_num(np.hstack([magpie(formulas), *more]))
 
 
+def parse(smiles):
+    from rdkit import Chem, rdBase
+
+    with rdBase.BlockLogs():
+        for one in smiles:
+            Chem.MolFromSmiles(one)
+
+
+def _each_molecule(describe, smiles):
+    from rdkit import Chem, rdBase
+
+    with rdBase.BlockLogs():
+        return [describe(Chem.MolFromSmiles(one)) for one in smiles]
+
+
+def mordred_chi(smiles):
+    from mordred import Calculator, Chi
+
+    # Its indices over atoms and bonds alone, as ours are: 8 columns to our 67.
+    calculator = Calculator(
+        Chi.Chi("path", order, vertex, averaged)
+        for order in (0, 1)
+        for vertex in ("d", "dv")
+        for averaged in (False, True)
+    )
+    return _each_molecule(calculator, smiles)
+
+
+def rdkit_descriptors(smiles):
+    from rdkit.Chem.Descriptors import CalcMolDescriptors
+
+    return _each_molecule(CalcMolDescriptors, smiles)
+
+
+def _morgan_counter():
+    from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
+
+    return GetMorganGenerator(2, fpSize=2048).GetCountFingerprintAsNumPy
+
+
+def morgan(smiles):
+    return np.array(_each_molecule(_morgan_counter(), smiles), dtype=float)
+
+
+def rdkit_and_morgan(smiles):
+    from rdkit.Chem.Descriptors import CalcMolDescriptors
+
+    def describe(mol):
+        return np.append(list(CalcMolDescriptors(mol).values()), count(mol))
+
+    count = _morgan_counter()
+    return np.clip(_each_molecule(describe, smiles), -1e30, 1e30)
+
+
 def extra_trees():
     from sklearn.ensemble import ExtraTreesRegressor
 

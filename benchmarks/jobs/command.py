@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pandas as pd
+
 from benchmarks import inputs
 from benchmarks.job import Job
 
@@ -21,12 +23,24 @@ def python(*arguments):
     subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
 
 
-def table(n):
-    path = Path(FOLDER.name, "table.csv")
-    values = [sum(map(ord, text)) for text in inputs.formulas(n)]
-    rows = map("{},{}\n".format, inputs.formulas(n), values)
-    path.write_text("formula,value\n" + "".join(rows))
+def saved(**columns):
+    pd.DataFrame(columns).to_csv(path := Path(FOLDER.name, "table.csv"), index=False)
     return path
+
+
+def formula_file(n):
+    return saved(formula=inputs.formulas(n))
+
+
+def gap_file(n):
+    formulas, gaps = inputs.band_gaps(n)
+    return saved(formula=formulas, gap=gaps)
+
+
+def fit(path):
+    python(
+        "-m", "skqspr", "fit", path, "--target", "gap", "-o", path.with_name("model")
+    )
 
 
 def on_file(command, path, *more):
@@ -56,25 +70,26 @@ JOBS = [
     one_substance("NaCl", 1.5),
     one_substance("CCO", 2.5),
     Job(
-        "skqspr predict -i",
-        table,
+        "skqspr predict -i, six endpoints of formulas",
+        formula_file,
         lambda path: on_file("predict", path, "-i"),
         usual=100_000,
-        sizes=(100, 100_000, 1_000_000),
+        sizes=(100_000, 1_000_000),
         **magpie,
     ),
     Job(
+        "skqspr predict -i, fifteen endpoints of molecules",
+        lambda n: saved(smiles=inputs.molecules(n)),
+        lambda path: on_file("predict", path, "-i"),
+        usual=5000,
+        sizes=(5000, 50_000),
+    ),
+    Job(
         "skqspr describe",
-        table,
+        formula_file,
         lambda path: on_file("describe", path, "-i"),
         usual=10_000,
         **magpie,
     ),
-    Job(
-        "skqspr fit",
-        table,
-        lambda path: on_file("fit", path, "--target", "value"),
-        usual=500,
-        sizes=(100, 500, 5000),
-    ),
+    Job("skqspr fit", gap_file, fit, usual=2000, sizes=(200, 2000, 10_000)),
 ]

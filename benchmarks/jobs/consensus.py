@@ -1,29 +1,19 @@
 """Fitting the default learner, on the Materials Project's formulas and band gaps."""
 
 import numpy as np
-import pandas as pd
 
 import skqspr
-from benchmarks import peers
+from benchmarks import inputs, peers
 from benchmarks.job import Job
-from skqspr.datasets._common import fetch_source
-
-
-def band_gaps(n):
-    table = pd.read_csv(fetch_source("mp_gap", None), keep_default_na=False)
-    # We refuse a few that look like slips, such as K20.
-    table = table[table["formula"].str.contains(".[A-Z]")].drop_duplicates("formula")
-    rows = table.sample(n, random_state=0)
-    return rows["formula"].tolist(), rows["target"].to_numpy()
 
 
 def for_magpie(n):
     peers.magpie_featurizer()  # It is cached, so building it is never timed.
-    return band_gaps(n)
+    return inputs.band_gaps(n)
 
 
 def described(n):
-    formulas, gaps = band_gaps(n)
+    formulas, gaps = inputs.band_gaps(n)
     return skqspr.CompositionTransformer().transform(formulas), gaps
 
 

@@ -1,4 +1,4 @@
-"""Dossiers and explanations. No peer writes these; the aims are in docs/dossier.md."""
+"""Dossiers and explanations. No peer writes these."""
 
 from pathlib import Path
 
@@ -6,7 +6,6 @@ from benchmarks import inputs
 from benchmarks.job import Job
 
 from .command import FOLDER, python
-from .molecules import aqsoldb
 
 PROPERTIES = "melting_point,boiling_point,solubility,density"
 
@@ -15,7 +14,7 @@ def inventory(n):
     """Half inorganic and half organic, so that four endpoints take eight models."""
     path = Path(FOLDER.name, "inventory.csv")
     rows = [f"{formula},\n" for formula in inputs.formulas(n // 2)]
-    rows += [f",{smiles}\n" for smiles in aqsoldb(n - n // 2)]
+    rows += [f",{smiles}\n" for smiles in inputs.molecules(n - n // 2)]
     path.write_text("formula,smiles\n" + "".join(rows))
     return path
 
@@ -39,5 +38,5 @@ JOBS = [
     Job(
         "explain, formulas", inputs.formulas, explaining("formula"), 100, sizes=(1, 100)
     ),
-    Job("explain, SMILES", aqsoldb, explaining("smiles"), 100, sizes=(1, 100)),
+    Job("explain, SMILES", inputs.molecules, explaining("smiles"), 100, sizes=(1, 100)),
 ]

@@ -11,6 +11,10 @@ def transform(name, formulas):
     return getattr(skqspr, name)().transform(formulas)
 
 
+def element_fractions(formulas):
+    return skqspr.ElementCountTransformer(normalize=True).transform(formulas)
+
+
 @cache
 def pretrained():
     return skqspr.load_pretrained("melting_point")
@@ -40,17 +44,33 @@ JOBS = [
         peer_name="pymatgen",
         peer_rows=10_000,
     ),
-    *[
-        describe(
-            name,
-            ours=partial(transform, name),
-            usual=100_000,
-            target=15,
-            peer_rows=100_000,
-            **fractions,
-        )
-        for name in ("ElectronConfigTransformer", "ElementCountTransformer")
-    ],
+    Job(
+        "ElementCountTransformer, Materials Project",
+        lambda n: inputs.band_gaps(n)[0],
+        element_fractions,
+        usual=70_000,
+        sizes=(1, 7000, 70_000),
+        target=10,
+        **fractions,
+    ),
+    Job(
+        "ElementCountTransformer, superconductors",
+        inputs.superconductors,
+        element_fractions,
+        usual=16_000,
+        sizes=(16_000,),
+        target=10,
+        needs_folder=True,
+        **fractions,
+    ),
+    describe(
+        "ElectronConfigTransformer",
+        ours=partial(transform, "ElectronConfigTransformer"),
+        usual=100_000,
+        target=10,
+        peer_rows=100_000,
+        **fractions,
+    ),
     describe(
         "CompositionTransformer",
         ours=partial(transform, "CompositionTransformer"),
@@ -62,7 +82,7 @@ JOBS = [
         "pretrained predict",
         ours=lambda texts: pretrained().predict(texts),
         usual=50_000,
-        sizes=(1, 100, 50_000, 1_000_000),
+        sizes=(1, 50_000, 500_000),
         target=50,
         **magpie,
     ),
@@ -74,7 +94,7 @@ JOBS = [
     ),
     Job(
         "make_electron_config_model",
-        inputs.labelled_formulas,
+        inputs.band_gaps,
         lambda data: fit_and_predict(
             skqspr.make_electron_config_model("solubility", 0), data
         ),

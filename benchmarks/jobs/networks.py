@@ -76,7 +76,7 @@ JOBS = [
     ),
     Job(
         "AssessedRegressor of a ridge",
-        inputs.labelled_formulas,
+        inputs.band_gaps,
         assess,
         usual=1500,
         sizes=(100, 1500, 15_000),

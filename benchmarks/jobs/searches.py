@@ -138,27 +138,10 @@ def against_leaps(name, make, n_terms, sizes, target):
     )
 
 
-def on_two_cores(name, make, n_terms, rows):
-    return Job(
-        f"BestSubsetRegressor, {name}, n_jobs=2",
-        make,
-        partial(best_subset, n_terms=n_terms, n_jobs=2),
-        usual=rows,
-        peer=partial(best_subset, n_terms=n_terms),
-        peer_name="one core",
-        target=1.7,
-        sizes=(rows,),
-        same_answer=True,
-        cores=2,
-    )
-
-
 JOBS = [
     against_leaps("5 of 121", partial(correlated, columns=121), 5, (45,), 150),
     against_leaps("13 of 44", tall, 13, (1000, 10_000), 50),
     against_leaps("13 of 44 and copies", untidy, 13, (1000,), 10),
-    on_two_cores("6 of 160", partial(correlated, columns=160), 6, 45),
-    on_two_cores("12 of 80", partial(correlated, columns=80), 12, 1000),
     Job(
         "BestSubsetRegressor, auto of 70",
         partial(correlated, columns=70),

@@ -3,9 +3,9 @@
 The folder holds the tables that docs/benchmarks.md lists, under those file names.
 """
 
-import argparse
 import warnings
-from pathlib import Path
+from functools import cache, partial
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,9 @@ class Study(NamedTuple):
     is_classes: bool = False
 
 
-STUDIES = {
+# Folds are scored until this many rows have been held out.
+ENOUGH_ROWS = 3000
+TABLES = {
     "hardness": Study("mpea.csv", "FORMULA", "PROPERTY: HV"),
     "yield": Study(
         "mpea.csv",
@@ -45,8 +47,9 @@ STUDIES = {
 }
 
 
+@cache
 def read(study, folder):
-    """Return the rows that have a target and a readable formula, with their shares."""
+    """Return the rows with a target and a readable formula, and the peers' inputs."""
     path = folder / study.file
     table = (pd.read_csv if path.suffix == ".csv" else pd.read_excel)(path)
     table = table.dropna(subset=[study.formula, study.target])
@@ -54,7 +57,10 @@ def read(study, folder):
     with warnings.catch_warnings(action="ignore"):
         shares = counter.transform(table[study.formula])
     is_read = ~np.isnan(shares[:, 0])
-    return table[is_read].reset_index(drop=True), shares[is_read]
+    table = table[is_read].reset_index(drop=True)
+    # The peers get our reading of each formula, since pymatgen misreads percentages.
+    magpie = np.nan_to_num(peers.magpie(table[study.formula].map(skqspr.parse_formula)))
+    return table, {"Magpie": magpie, "shares": shares[is_read]}
 
 
 def error(model, X, y, splits):
@@ -69,47 +75,28 @@ def error(model, X, y, splits):
     return np.mean(losses)
 
 
-def compare(study, options):
-    table, shares = read(study, options.folder)
+def compare(name, seed, options):
+    table, descriptors = read(study := TABLES[name], options.folder)
     formulas, y = table[study.formula], table[study.target].to_numpy()
     groups = compound_groups(formulas, "formula")
-    splits = out_of_fold_splits(5, groups, options.seed)[: options.folds]
+    splits = out_of_fold_splits(5, groups, seed)[: ceil(5 * ENOUGH_ROWS / len(y))]
     make = (
         skqspr.make_formula_classifier
         if study.is_classes
         else skqspr.make_formula_model
     )
     model = with_measured_columns(
-        make(options.seed), study.formula, study.numbers, study.categories, True
+        make(seed), study.formula, study.numbers, study.categories, True
     )
-    row = {"rows": len(y), "ours": error(model, table, y, splits)}
+    row = {"table": name, "rows": len(y), "ours": error(model, table, y, splits)}
 
-    # The peers get our reading of each formula, since pymatgen misreads percentages.
-    magpie = np.nan_to_num(peers.magpie(formulas.map(skqspr.parse_formula)))
     conditions = [table[list(study.numbers)]]
-    conditions += [pd.get_dummies(table[name]) for name in study.categories]
+    conditions += [pd.get_dummies(table[one]) for one in study.categories]
     peer = peers.extra_trees_classifier() if study.is_classes else peers.extra_trees()
-    for name, features in {"Magpie": magpie, "shares": shares}.items():
+    for kind, features in descriptors.items():
         X = pd.DataFrame(np.hstack([features, *conditions]).astype(float))
-        row[name] = error(peer, X, y, splits)
-    return row | {"ratio": row["ours"] / min(row["Magpie"], row["shares"])}
+        row[kind] = error(peer, X, y, splits)
+    yield row | {"ratio": row["ours"] / min(row["Magpie"], row["shares"])}
 
 
-def main():
-    parser = argparse.ArgumentParser(
-        "python -m benchmarks.published", description=__doc__
-    )
-    parser.add_argument("--folder", type=Path, required=True)
-    parser.add_argument("--studies", nargs="+", choices=STUDIES, default=list(STUDIES))
-    parser.add_argument("--seed", type=int, default=0, help="for folds and models")
-    parser.add_argument(
-        "--folds", type=int, default=5, help="how many of five to score"
-    )
-    options = parser.parse_args()
-    rows = {name: compare(STUDIES[name], options) for name in options.studies}
-    table = pd.DataFrame.from_dict(rows, orient="index")
-    print(table.to_string(float_format="{:.4g}".format))
-
-
-if __name__ == "__main__":
-    main()
+STUDIES = {name: partial(compare, name) for name in TABLES}

@@ -1,0 +1,1 @@
+"""Each module here lists its studies of accuracy in `STUDIES`."""
