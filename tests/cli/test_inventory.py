@@ -50,7 +50,8 @@ def test_an_unreadable_argument_gets_the_error_of_what_it_looks_like(run):
 )
 def test_the_columns_that_are_read(run, text, options):
     (row,) = run(f"predict -i - -p boiling_point {options}", text).rows
-    assert (row["hill_formula"], row["boiling_point_measured_C"]) == ("ClNa", "1465.0")
+    read_as = row.get("skqspr_hill_formula", row["hill_formula"])
+    assert (read_as, row["boiling_point_measured_C"]) == ("ClNa", "1465.0")
 
 
 def test_a_broken_record_is_not_answered_from_its_title(run):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from skqspr import chem
 from skqspr.datasets import load_organic
 from skqspr.datasets._cache import load_index
 from skqspr.datasets._measured import find_measured, molecule_keys, recipe_of
@@ -12,7 +13,8 @@ def test_the_index_holds_the_loaders_table():
     assert frame["smiles"][index["place"]].tolist() == index["smiles"]
     found = find_measured("viscosity", "smiles", molecule_keys(frame["smiles"]))
     np.testing.assert_array_equal(found.value, frame["viscosity"])
-    np.testing.assert_array_equal(found.trained, ~frame["test"])
+    has_carbon = ["C" in chem.molecule_counts(smiles) for smiles in frame["smiles"]]
+    np.testing.assert_array_equal(found.trained, ~frame["test"] & has_carbon)
 
 
 def test_a_molecule_is_found_however_it_is_written():
