@@ -143,21 +143,26 @@ def make_checks(heads, rows):
             title, heads[name], *(sign * lines[name]).tolist(), why_not
         )
 
+    melts = happens("melts", 1, "it probably decomposes before it melts")
+    boiling, melting = heads["boiling_point"], heads["melting_point"]
+    is_gas = "probably a gas at 25 °C, and this is no gas's density"
+    no_solid = "probably not a solid at 25 °C"
     return {
-        "boiling_point": happens("boils", 1, "it probably decomposes before it boils"),
-        "melting_point": happens("melts", 1, "it probably decomposes before it melts"),
-        "pyrolysis_point": happens("boils", -1, "it probably boils or sublimes intact"),
-        "solubility": parts.StableInWater(),
-        "density": parts.AboveRoomTemperature(
-            "Predicted boiling point",
-            heads["boiling_point"],
-            "probably a gas at 25 °C, and this is no gas's density",
-        ),
-        "formation_enthalpy": parts.AboveRoomTemperature(
-            "Predicted melting point",
-            heads["melting_point"],
-            "probably not a solid at 25 °C",
-        ),
+        "boiling_point": [
+            happens("boils", 1, "it probably decomposes before it boils")
+        ],
+        "melting_point": [melts],
+        "pyrolysis_point": [
+            happens("boils", -1, "it probably boils or sublimes intact"),
+            parts.OutlastsMelting(melts, melting, heads["pyrolysis_point"]),
+        ],
+        "solubility": [parts.StableInWater()],
+        "density": [
+            parts.AboveRoomTemperature("Predicted boiling point", boiling, is_gas)
+        ],
+        "formation_enthalpy": [
+            parts.AboveRoomTemperature("Predicted melting point", melting, no_solid)
+        ],
     }
 
 
@@ -209,7 +214,7 @@ def assemble(heads, rows):
         table = rows[rows["table"] == name]
         assessor = calibrate(heads[name], table)
         card.append(describe(endpoint, assessor, table))
-        own = [parts.Competence(), checks[name]]
+        own = [parts.Competence(), *checks[name]]
         models.append(
             PretrainedModel.of(endpoint, assessor, own, CONVERSIONS.get(name))
         )

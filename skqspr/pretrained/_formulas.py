@@ -114,6 +114,23 @@ class Happens(Estimator):
         return {"reason": reasons, "probability": probability}
 
 
+class OutlastsMelting(Estimator):
+    """A compound that melts cannot have decomposed at a lower temperature."""
+
+    title, limit = "Pyrolysis point less melting point", "at least 0, if it melts"
+
+    def __init__(self, melts: Happens, melting: Head, pyrolysis: Head) -> None:
+        self.melts = melts
+        self.melting = melting
+        self.pyrolysis = pyrolysis
+
+    def judge(self, structures: chem.Structures, described: Any) -> Answers:
+        melts = self.melts.judge(structures, described)["reason"] == ""
+        gap = self.pyrolysis.predict(described) - self.melting.predict(described)
+        why = "it probably melts intact, and at a higher temperature than this"
+        return {"reason": _reasons(melts & (gap < 0), why), "value": gap}
+
+
 class AboveRoomTemperature(Estimator):
     """A property of a solid, or of a liquid, needs a high enough transition."""
 

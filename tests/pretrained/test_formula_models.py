@@ -120,3 +120,11 @@ def test_prediction_imports_nothing_heavy():
         "assert not {'torch', 'numba', 'rdkit', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_nothing_melts_inside_the_domain_after_it_has_decomposed():
+    formulas = [*load_inorganic("melting_point").data[:300], "BaSO4"]
+    table = predict_properties(formulas)
+    both = table[table["melting_point_in_domain"] & table["pyrolysis_point_in_domain"]]
+    assert len(both) > 5
+    assert (both["pyrolysis_point_C"] >= both["melting_point_C"]).all()
