@@ -24,6 +24,8 @@ from ._rows import Rows, Settings, deal_folds, label_equal_rows, merge_copies, w
 NUMBERS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 # On fewer rows, networks take longer than they are worth.
 _LEAST_ROWS_FOR_NETWORKS = 20_000
+# A shorter table is quick enough for more effort, up to twice as much.
+_ROWS_AT_USUAL_EFFORT = 1500
 
 
 class Committee(Estimator):
@@ -102,10 +104,12 @@ class Committee(Estimator):
             for name, table in tables.items():
                 table[part] = inputs[name]
 
+        effort = self.effort * np.clip(_ROWS_AT_USUAL_EFFORT / len(rows.y), 1, 2)
+
         def fit_one(name: str, rng: np.random.Generator) -> list[tuple[Any, Floats]]:
             learner, view = _learner_of(name), self.views_[name]
             seen = rows._replace(X=tables[learner].take(view, axis=1))
-            how = Settings(emphasis(kinds[view]), self.effort, self._is_robust, rng)
+            how = Settings(emphasis(kinds[view]), effort, self._is_robust, rng)
             return [LEARNERS[learner](seen._replace(y=y), how) for y in rows.y.T]
 
         tasks = list(zip(self.views_, rng.spawn(len(self.views_)), strict=True))
