@@ -1,5 +1,6 @@
 """Finding a substance's measured values in the tables at hand."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, partial
@@ -15,6 +16,7 @@ from skqspr._types import Array, Floats
 from ._cache import Index, Recipe, find_sorted, load_index, text_hashes
 from ._organic_sources import READERS
 
+_has_stereo = re.compile(r"[@/\\]").search
 # The pinned files that each inorganic table is made of.
 INORGANIC_FILES = {
     "boiling_point": (),
@@ -129,7 +131,12 @@ def index_tables(tables: Iterable[tuple[str, str]]) -> list[str]:
 
 def molecule_keys(structures: Any) -> Array:
     """Return numbers for each molecule as it is, and without its chiral centres."""
-    keys = [chem.inchi_keys(structure) for structure in structures]
+    column = chem.Molecules.of(structures)
+    # A molecule that was read as a graph alone has lost its stereochemistry.
+    keys = [
+        chem.inchi_keys(cell if _has_stereo(str(cell)) else mol)
+        for cell, mol in zip(column, column.molecules(), strict=True)
+    ]
     return text_hashes(key for pair in keys for key in pair).reshape(-1, 2).T
 
 

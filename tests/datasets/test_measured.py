@@ -14,7 +14,7 @@ def test_the_index_holds_the_loaders_table():
     found = find_measured("viscosity", "smiles", molecule_keys(frame["smiles"]))
     np.testing.assert_array_equal(found.value, frame["viscosity"])
     has_carbon = ["C" in chem.molecule_counts(smiles) for smiles in frame["smiles"]]
-    np.testing.assert_array_equal(found.trained, ~frame["test"] & has_carbon)
+    np.testing.assert_array_equal(found.trained, ~frame["test"].to_numpy() & has_carbon)
 
 
 def test_a_molecule_is_found_however_it_is_written():
