@@ -23,11 +23,13 @@ def run_tasks(
     n_jobs: int | None,
     *,
     threads: bool = False,
+    is_long: bool = False,
 ) -> Iterator[T]:
     """Yield `function(*task)` for each task, in order, through joblib's backend.
 
     Pass `threads=True` if the function releases the GIL. A backend that the user
-    chose, such as dask, wins over that hint.
+    chose, such as dask, wins over that hint. Unless the job `is_long`, the first tasks
+    run here, to see whether new processes would pay.
     """
     backend, _ = get_active_backend(prefer="threads" if threads else None)
     is_serial = effective_n_jobs(n_jobs) == 1
@@ -36,7 +38,8 @@ def run_tasks(
         left = len(tasks) - done
         # The first task pays for imports and compiling, so it is not timed.
         is_short = spent * left < _SECONDS_WORTH_PROCESSES * max(done - 1, 1)
-        if not (is_serial or left == 1 or (is_short and type(backend) is LokyBackend)):
+        stays = is_short and not is_long and type(backend) is LokyBackend
+        if not (is_serial or left == 1 or stays):
             break
         start = time.perf_counter()
         result = function(*tasks[done])

@@ -70,7 +70,7 @@ JOBS = [
         "predict_properties, molecules",
         inputs.molecules,
         partial(properties, "smiles"),
-        15_000,
+        24_000,
     ),
     on_two_cores("skqspr predict -i", formula_file, command, 190_000),
 ]

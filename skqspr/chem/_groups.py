@@ -3,7 +3,6 @@
 The rules are model-labelled: a language model wrote them from textbook chemistry.
 """
 
-from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
@@ -47,7 +46,7 @@ def _pattern(smarts: str) -> Chem.Mol:
 
 
 def _first_group(
-    groups: Mapping[str, tuple[str, str]], column: Molecules, sentence: str
+    groups: dict[str, tuple[str, str]], column: Molecules, sentence: str
 ) -> Array:
     atoms, reasons = Atoms(column.counts), np.full(len(column), "", dtype=object)
     molecules = list(map(perceive_aromaticity, column.molecules()))

@@ -34,6 +34,7 @@ _PER_NETWORK = "alpha", "dropout", "learning_rate"
 _WEIGHTS_AT_ONCE = 400_000
 _CELLS_AT_ONCE = 20_000_000
 _FITS_AT_ONCE = 128
+_ROWS_WORTH_PROCESSES = 100_000
 
 
 class _Fit(NamedTuple):
@@ -65,7 +66,9 @@ def _modules(
         folds = max(_CELLS_AT_ONCE // (width * len(splits[fits[0].fold][0])), 1)
         each_fold = len(fits) // len({fit.fold for fit in fits})
         most = min(_WEIGHTS_AT_ONCE // weights, folds * each_fold, _FITS_AT_ONCE) or 1
-        for part in np.array_split(np.arange(len(fits)), math.ceil(len(fits) / most)):
+        # An even number of modules keeps two cores busy to the end.
+        n_modules = 1 if len(fits) <= most else 2 * math.ceil(len(fits) / (2 * most))
+        for part in np.array_split(np.arange(len(fits)), min(n_modules, len(fits))):
             yield sorted([fits[i] for i in part], key=lambda f: f.model.learning_rate)
 
 
@@ -243,7 +246,8 @@ class FCBNRegressorCV(RegressorMixin, MetaEstimatorMixin, Estimator):
         tables: dict[str, Array] = defaultdict(
             lambda: np.empty((len(models), len(splits)))
         )
-        results = run_tasks(_fit_and_score, tasks, self.n_jobs)
+        is_long = len(table) * len(models) * len(splits) > _ROWS_WORTH_PROCESSES
+        results = run_tasks(_fit_and_score, tasks, self.n_jobs, is_long=is_long)
         with progress(results, total=len(tasks), label="Grid search") as bar:
             for scores, fits in zip(bar, modules, strict=True):
                 for fit, figures in zip(fits, scores, strict=True):

@@ -37,8 +37,8 @@ Tables = Mapping[str, pd.DataFrame]
 # This is learned as its log10, since its errors grow with it.
 LOGARITHMIC = "dielectric_constant"
 N_TEACHERS = 5
-_TEACHER = {"max_epochs": 30, "batch_size": 128, "weight_decay": 0.35}
-_STUDENT = {"max_epochs": 12, "batch_size": 192, "weight_decay": 0.05}
+_TEACHER: dict[str, Any] = {"max_epochs": 30, "batch_size": 128, "weight_decay": 0.35}
+_STUDENT: dict[str, Any] = {"max_epochs": 12, "batch_size": 192, "weight_decay": 0.05}
 _MOST_UNMEASURED_ATOMS = 45
 # Beside a measurement: a Henry constant that is vapour pressure over solubility, and a
 # teacher's answer for the commonest endpoint.

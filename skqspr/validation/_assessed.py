@@ -175,7 +175,7 @@ class AssessedRegressor(Intervals, RegressorMixin, Assessor):
         """
         target = self._check_target(X := as_rows(X), y)
         study, splits = self._study(X, target, groups, sample_weight)
-        held_out = study.refit.held_out(splits, self.n_jobs)
+        held_out = study.fit(splits, self.n_jobs)
         return self._calibrate(study, held_out[:, 0], held_out[:, 1], splits)
 
     def calibrate(
@@ -199,7 +199,7 @@ class AssessedRegressor(Intervals, RegressorMixin, Assessor):
     def _calibrate(
         self, study: Study, predicted: Floats, spread: Floats, splits: Splits
     ) -> Self:
-        self._depth, self._is_scaled = None, True
+        self.estimator_, self._depth, self._is_scaled = study.model, None, True
         self.out_of_fold_ = predicted.clip(*self._limits())
         features, y, weight = study.features(), study.refit.y, study.refit.weight
         rows, splits = self._fit_domain(study, features, ~wild_rows(y), splits)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import effective_n_jobs, parallel_config
 from numpy.typing import ArrayLike
 from sklearn.base import MetaEstimatorMixin, clone
 from sklearn.utils import Tags, check_consistent_length, column_or_1d, get_tags
@@ -53,12 +54,12 @@ class Assessor(MetaEstimatorMixin, Probed):
         sample_weight: ArrayLike | None,
         is_fitted: bool = False,
     ) -> tuple[Study, Splits]:
-        """Fit the model, unless it is fitted, and settle the groups and folds."""
+        """Describe the rows, and settle their groups and folds."""
         self._forget_probes()
         model = self.estimator if is_fitted else clone(self.estimator)
-        study = Study.of(model, X, y, groups, sample_weight, is_fitted=is_fitted)
+        with parallel_config(n_jobs=effective_n_jobs(self.n_jobs)):
+            study = Study.of(model, X, y, groups, sample_weight, is_fitted=is_fitted)
         check_enough(self.level, study.refit.groups)
-        self.estimator_ = model if is_fitted else study.fit()
         self._kinds, self.groups_ = study.kinds, study.refit.groups
         splits = out_of_fold_splits(self.cv, self.groups_, self.random_state, y, X)
         self.folds_ = np.empty_like(self.groups_)
@@ -109,7 +110,8 @@ class Assessor(MetaEstimatorMixin, Probed):
         """
         check_is_fitted(self, "estimator_")
         rows = X, self._read_target(X, y), groups, sample_weight
-        study = Study.of(self.estimator_, *rows, is_fitted=True)
+        with parallel_config(n_jobs=effective_n_jobs(self.n_jobs)):
+            study = Study.of(self.estimator_, *rows, is_fitted=True)
         labels = study.refit.groups
         most = self.folds_.max() + 1 if hasattr(self, "folds_") else 5  # Format 1.
         n_folds = int(np.clip(labels.max() + 1, 2, most))

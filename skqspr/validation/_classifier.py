@@ -118,8 +118,10 @@ class AssessedClassifier(Answering, ClassifierMixin, Assessor):
             )
         labels = self._read_target(X := as_rows(X), y)
         study, splits = self._study(X, labels, groups, sample_weight)
-        self.classes_ = self.estimator_.classes_
-        self.out_of_fold_ = self._held_out(study, splits)
+        classes = np.unique(labels)
+        held_out = study.fit(splits, self.n_jobs, partial(probabilities, classes))
+        self.estimator_, self.classes_ = study.model, study.model.classes_
+        self.out_of_fold_ = held_out[:, classes.searchsorted(self.classes_)]
         every_row = np.ones(len(labels), bool)
         rows, _ = self._fit_domain(study, study.features(), every_row, splits)
         of_truth = (self.out_of_fold_ * (labels[:, None] == self.classes_)).sum(axis=1)

@@ -1,5 +1,6 @@
 """Refitting a model on folds, with its rows read, described and grouped only once."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 from sklearn.base import clone, is_classifier
 from sklearn.dummy import DummyClassifier
-from sklearn.utils import check_consistent_length
+from sklearn.utils import check_array, check_consistent_length
 
 from skqspr._checks import check_weights
 from skqspr._errors import RowError
@@ -25,11 +26,18 @@ from ._groups import Splits, as_labels, default_groups
 from ._seen import judged_features, look_inside
 
 Ask = Callable[[Any, Any], Floats]
+_WHOLE = None, None
+_CELLS_WORTH_PROCESSES = 500_000
 
 
 def _guess(model: Any, X: Any) -> Floats:
     """Return a column of predictions, and one of their spreads."""
     return np.column_stack(look_inside(model, X)[1:])
+
+
+def _in_row_order(answers: list[Floats], splits: Splits) -> Floats:
+    rows = np.concatenate([test for _, test in splits])
+    return np.concatenate(answers)[np.argsort(rows)]
 
 
 @dataclass
@@ -56,12 +64,21 @@ class Refit:
         model = self.on(learner, train)
         return [ask(model, take_rows(self.table, rows)) for rows in asked]
 
+    def _task(self, ask: Ask, train: Integers | None, test: Integers | None) -> Any:
+        if train is None or test is None:
+            return self.on(self.learner)
+        return self.fold(train, test, ask=ask)[0]
+
+    def run(self, tasks: list[Any], n_jobs: int | None, ask: Ask) -> list[Any]:
+        """Return each split's held-out answers. For `_WHOLE`, the fitted learner."""
+        is_long = math.prod(getattr(self.table, "shape", ())) > _CELLS_WORTH_PROCESSES
+        results = run_tasks(partial(self._task, ask), tasks, n_jobs, is_long=is_long)
+        with progress(results, total=len(tasks), label="Cross-validation") as bar:
+            return list(bar)
+
     def held_out(self, splits: Splits, n_jobs: int | None, ask: Ask = _guess) -> Floats:
         """Return each row's answers while it was held out."""
-        results = run_tasks(partial(self.fold, ask=ask), splits, n_jobs)
-        with progress(results, total=len(splits), label="Cross-validation") as bar:
-            answers = np.concatenate([result for (result,) in bar])
-        return answers[np.argsort(np.concatenate([test for _, test in splits]))]
+        return _in_row_order(self.run(splits, n_jobs, ask), splits)
 
 
 @dataclass
@@ -87,6 +104,8 @@ class Study:
         """Read the rows. Unless `is_fitted`, this fits the model's own first step."""
         check_consistent_length(X, y, groups)
         X = X.toarray() if issparse(X) else as_rows(X)
+        if getattr(X, "shape", ())[1:] == (0,):
+            check_array(np.empty(X.shape))  # It says that there are no columns.
         kinds = guess_kinds(model, X)
         inputs = Inputs.read(model, X, kinds)
         RowError.check(inputs.reasons, X)
@@ -100,12 +119,15 @@ class Study:
         refit = Refit(learner, table, y, as_labels(groups), weight)
         return cls(model, inputs, kinds, refit)
 
-    def fit(self) -> Any:
-        """Fit the model itself on all rows, and return it."""
-        learner = self.refit.on(self.refit.learner)
-        if learner is not self.model:  # `Pipeline.fit` may replace the slice's steps.
+    def fit(self, splits: Splits, n_jobs: int | None, ask: Ask = _guess) -> Floats:
+        """Fit `model` on all rows beside the folds, and return the folds' answers."""
+        learner, *answers = self.refit.run([_WHOLE, *splits], n_jobs, ask)
+        if self.refit.learner is self.model:
+            self.model = learner  # Another process returns a copy.
+        else:
             self.model.steps[1:] = learner.steps
-        return self.model
+        self.refit.learner = learner
+        return _in_row_order(answers, splits)
 
     def features(self) -> Floats:
         """Return what the fitted model's last step sees of the rows."""

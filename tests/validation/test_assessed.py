@@ -265,3 +265,16 @@ def test_a_row_is_read_and_described_once(melting, monkeypatch):
     monkeypatch.setattr(melting.estimator_[0], "transform", spy, raising=False)
     melting.assess(["KBr", "kbr", "NaCl"])
     assert (_structures.count_atoms.call_count, spy.call_count) == (1, 1)
+
+
+def test_other_processes_fit_the_same_model(monkeypatch):
+    monkeypatch.setattr("skqspr.validation._folds._CELLS_WORTH_PROCESSES", 0)
+    formulas = [f"Fe{n}O{n % 7 + 1}" for n in range(1, 40)]
+    y = np.sqrt(np.arange(39))
+    pipeline = make_pipeline(ElementCountTransformer(), Ridge())
+    for estimator, X in (pipeline, formulas), (Ridge(), y[:, None] ** 2):
+        here, there = (
+            AssessedRegressor(estimator, random_state=0, n_jobs=n).fit(X, y).assess(X)
+            for n in (1, 2)
+        )
+        pd.testing.assert_frame_equal(here, there)

@@ -1,6 +1,5 @@
 """The graph network as a scikit-learn regressor."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, Self
@@ -118,22 +117,19 @@ class GraphNetworkRegressor(RegressorMixin, Estimator):
         self.scale_ = scale.reshape(targets.shape[1:])
         return self
 
-    def _run(self, molecules: Iterable[Any]) -> tuple[Floats, Floats]:
-        """Return the standardized answers for RDKit molecules, and the last layer."""
+    def _run_chunk(self, rows: list[Any]) -> tuple[Floats, Floats, dict[int, str]]:
+        """Return the standardized answers, the last layer, and any bad rows."""
         from ._forward import run_network
         from ._nodes import to_nodes
 
-        return run_network(self.weights_, to_nodes(molecules))
-
-    def _run_chunk(self, rows: list[Any]) -> tuple[Floats, Floats, dict[int, str]]:
         column = chem.Molecules.of(rows)
-        return *self._run(column.molecules()), column.reasons
+        return *run_network(self.weights_, to_nodes(column.molecules())), column.reasons
 
     def _run_table(self, X: Any, layer: int) -> Floats:
         check_is_fitted(self)
         parts, reasons = [], {}
         for rows, found in each_chunk(self._run_chunk, as_column(X), 1, "Predicting"):
-            parts.append(found[layer])
+            parts.append(found[:2][layer])
             reasons.update({rows.start + row: why for row, why in found[2].items()})
         RowError.check(reasons, X)
         return np.concatenate(parts)
