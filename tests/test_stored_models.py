@@ -24,7 +24,7 @@ from skqspr import ChangedAnswersWarning, _base, load_model
 from skqspr.chem import _rdkit
 
 STORED = Path(__file__).parent / "stored"
-CURRENT = sorted((STORED / "format_1").glob("*.joblib"))
+CURRENT = sorted((STORED / f"format_{_base.FORMAT_VERSION}").glob("*.joblib"))
 ALCOHOLS = ["C" * n + "O" for n in range(1, 13)]
 
 
@@ -49,9 +49,20 @@ def test_stored_models_give_their_answers(path, tmp_path):
         # Only a learner that the user brought may still belong to another version.
         if path.stem.startswith(("own_", "AssessedRegressor")):
             warnings.simplefilter("ignore", InconsistentVersionWarning)
-        check_answers(*(stored := load_model(path)))
+        try:
+            stored = load_model(path)
+        except ChangedAnswersWarning as warning:
+            assert "RDKit was" in str(warning)
+            pytest.xfail("This RDKit computes a descriptor differently, as we warn.")
+        check_answers(*stored)
         joblib.dump(stored, tmp_path / "again.joblib")
         check_answers(*load_model(tmp_path / "again.joblib"))
+
+
+def test_every_estimator_is_stored():
+    public = {name: getattr(skqspr, name) for name in skqspr.__all__}
+    estimators = {name for name, kind in public.items() if hasattr(kind, "fit")}
+    assert estimators <= {path.stem for path in CURRENT}
 
 
 def test_a_newer_format_is_refused(monkeypatch):
