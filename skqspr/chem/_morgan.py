@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
-from rdkit import Chem
+from rdkit import Chem, rdBase
 from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
 from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
@@ -16,7 +16,8 @@ from ._identity import flat_smiles
 def morgan_counts(molecules: Iterable[Chem.Mol], radius: int, width: int) -> Floats:
     """Return a row of `width` counts for each molecule."""
     generator = GetMorganGenerator(radius, fpSize=width)
-    rows = [generator.GetCountFingerprintAsNumPy(_plain(mol)) for mol in molecules]
+    with rdBase.BlockLogs():
+        rows = [generator.GetCountFingerprintAsNumPy(_plain(mol)) for mol in molecules]
     return np.array(rows, dtype=np.float64).reshape(-1, width)
 
 

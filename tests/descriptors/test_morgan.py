@@ -20,3 +20,8 @@ def test_a_bad_row_keeps_its_place():
         found = MorganTransformer(on_error="nan").transform(["C1C", "C"])
     assert np.isnan(found[0]).all()
     assert found[1].sum() == 1
+
+
+def test_rdkit_prints_nothing(capfd):
+    MorganTransformer().transform(["[H+].[Cl-].CCN", "[H-].[Na+]"])
+    assert capfd.readouterr().err == ""
