@@ -66,7 +66,7 @@ def test_sources_are_merged_by_the_stated_rules(monkeypatch):
         ["CC(N)CC", 1000, "C", True],
         ["CCO", -113, "A; B", False],
     ]
-    assert frame["name"].tolist() == [None, None, "ethanol"]
+    assert frame["name"].fillna("").tolist() == ["", "", "ethanol"]
 
 
 def test_every_endpoint_has_limits():

@@ -113,8 +113,12 @@ def test_one_measured_column_counts_among_hundreds():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(300, 301))
     y = np.cos(2 * X[:, -1])
-    told = error(ConsensusRegressor(0, blocks=[("descriptors", 300)]), X, y, 100)
-    assert told < 0.7 * error(ConsensusRegressor(0), X, y, 100)
+    # With more effort, the kernel finds the column by itself.
+    told, untold = (
+        error(ConsensusRegressor(0, effort=0.5, blocks=blocks), X, y, 100)
+        for blocks in ([("descriptors", 300)], None)
+    )
+    assert told < 0.7 * untold
 
 
 @pytest.mark.parametrize("is_given", [True, False])

@@ -80,6 +80,12 @@ class SkorchNet(NeuralNetRegressor):
         self.settings, self.batches, self.rng = settings, batches, rng
         self.rates, self.decays = rates, decays
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # torch 2.16 refuses skorch's default here, and a pickle runs code anyway.
+        chosen = state.get("torch_load_kwargs")
+        super().__setstate__(state | {"torch_load_kwargs": {"weights_only": False}})
+        self.torch_load_kwargs = chosen
+
     def get_default_callbacks(self) -> list[Callback]:
         return []
 
