@@ -20,7 +20,10 @@ table.join(pandas.DataFrame(peers.magpie(table["formula"]))).to_csv(sys.argv[2])
 
 
 def python(*arguments):
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+    done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
+    # Real tables have a few rows without an answer, which give the exit status 1.
+    if done.returncode and (done.returncode > 1 or "Traceback" in done.stderr):
+        sys.exit(done.stderr)
 
 
 def saved(**columns):

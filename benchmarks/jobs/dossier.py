@@ -34,7 +34,7 @@ def explaining(kind):
 
 
 JOBS = [
-    Job("skqspr dossier", inventory, dossier, usual=40, sizes=(1, 40, 400)),
+    Job("skqspr dossier", inventory, dossier, usual=40, sizes=(2, 40, 400)),
     Job(
         "explain, formulas", inputs.formulas, explaining("formula"), 100, sizes=(1, 100)
     ),

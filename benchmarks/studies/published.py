@@ -6,6 +6,7 @@ The folder holds the tables that docs/benchmarks.md lists, under those file name
 import warnings
 from functools import cache, partial
 from math import ceil
+from operator import contains
 from typing import NamedTuple
 
 import numpy as np
@@ -99,4 +100,19 @@ def compare(name, seed, options):
     yield row | {"ratio": row["ours"] / min(row["Magpie"], row["shares"])}
 
 
-STUDIES = {name: partial(compare, name) for name in TABLES}
+def candidates(seed, options):
+    """How often the 90% sets hold the true class of a held-out alloy."""
+    table = pd.read_csv(options.folder / TABLES["glass_forming"].file)
+    X, y = table["formula"], table["target"]
+    train, test = out_of_fold_splits(5, compound_groups(X, "formula"), seed)[0]
+    model = skqspr.make_formula_classifier(seed)
+    model = skqspr.AssessedClassifier(model, random_state=seed).fit(X[train], y[train])
+    sets = model.assess(X[test])["candidates"]
+    yield {
+        "table": "glass_forming",
+        "coverage": np.mean(list(map(contains, sets, y[test]))),
+        "one class alone": (sets.map(len) == 1).mean(),
+    }
+
+
+STUDIES = {name: partial(compare, name) for name in TABLES} | {"candidates": candidates}
