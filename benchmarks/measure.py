@@ -18,7 +18,7 @@ def measure(job, side, rows):
     data = job.make(rows)
     times = []
     # The first call pays for imports; a call that takes long is not worth repeating.
-    while not times or (len(times) < 6 and sum(times[1:]) < 2 and times[0] < 15):
+    while not times or (len(times) < 6 and sum(times[1:]) < 2 and times[0] < 30):
         start = time.perf_counter()
         answer = None  # Frees the last result, which would count as peak memory.
         answer = getattr(job, side)(data)
