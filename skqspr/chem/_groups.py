@@ -10,16 +10,15 @@ from rdkit import Chem
 
 from skqspr._types import Array
 
-from ._classes import Atoms
+from ._classes import HALOGEN, Atoms
 from ._graph import perceive_aromaticity
 from ._molecules import Molecules
 
-_HALOGEN = "F Cl Br I"
 _METALS = "Li Na K Be Mg Ca B Al Ga In Zn Cd Ti Zr"
 _METAL = f"[{','.join(_METALS.split()).replace('B,', 'BX3,')}]"
 # For each group, the SMARTS, and elements of which it needs at least one.
 _REACT_WITH_WATER = {
-    "acyl halides": ("[F,Cl,Br,I][CX3]=[O,S]", _HALOGEN),
+    "acyl halides": ("[F,Cl,Br,I][CX3]=[O,S]", HALOGEN),
     "sulfonyl and phosphoryl halides": (
         "[Cl,Br,I][#16,#15,#33,#34,#51]",
         "S P As Se Sb",
@@ -79,6 +78,6 @@ def incombustibles(column: Molecules) -> Array:
     [True, False]
     """
     atoms = Atoms(column.counts)
-    is_inert = (atoms[_HALOGEN] >= atoms["H"]) & (atoms[_HALOGEN] > atoms["C"])
+    is_inert = (atoms[HALOGEN] >= atoms["H"]) & (atoms[HALOGEN] > atoms["C"])
     why = "has too much halogen to give a flammable vapour"
-    return np.where(is_inert & atoms.only(f"C H O {_HALOGEN}"), why, "").astype(object)
+    return np.where(is_inert & atoms.only(f"C H O {HALOGEN}"), why, "").astype(object)

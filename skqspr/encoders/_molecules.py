@@ -90,11 +90,13 @@ class MoleculeEncoder(RDKitTransformer):
         n_jobs: int | None = None,
         on_error: str = "raise",
     ) -> None:
-        self.spectral = spectral
-        self.allow_gaps = allow_gaps
-        self.polymers = polymers
-        self.n_jobs = n_jobs
-        self.on_error = on_error
+        super().__init__(
+            spectral=spectral,
+            allow_gaps=allow_gaps,
+            polymers=polymers,
+            n_jobs=n_jobs,
+            on_error=on_error,
+        )
 
     @cached_property
     def _trained(self) -> dict[str, Any]:
